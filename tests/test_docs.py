@@ -1,4 +1,4 @@
-"""The code in the manual runs."""
+"""The code in the manual runs, and so does the code in the first release's manual."""
 
 import re
 from pathlib import Path
@@ -7,11 +7,16 @@ import matplotlib.pyplot as plt
 import pytest
 
 ROOT = Path(__file__).parents[1]
-BLOCKS = {
-    str(page.relative_to(ROOT)): blocks
+_, *RELEASED = (ROOT / "tests/stored/manual-0.1.0.txt").read_text("utf-8").split("\n## ")
+PAGES = {
+    str(page.relative_to(ROOT)): page.read_text("utf-8")
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-    if (blocks := re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S))
-}
+} | {f"0.1.0 {page.split()[0]}": page for page in RELEASED}
+BLOCKS = {}
+for name, text in PAGES.items():
+    blocks = re.findall(r"^```python\n(.*?)^```", text, re.M | re.S)
+    if blocks and blocks not in BLOCKS.values():
+        BLOCKS[name] = blocks
 
 
 @pytest.mark.parametrize("page", BLOCKS)

@@ -64,6 +64,16 @@ def test_a_file_of_format_version_1_predicts_as_it_did():
         np.testing.assert_allclose(model.predict(data), expected[name], atol=1e-5, err_msg=name)
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_every_learner_saved_by_the_first_release_predicts_as_it_did():
+    stored = oa.load_model(Path(__file__).parent / "stored" / "release-0.1.0.model")
+    windows = np.sin(np.arange(60 * 32).reshape(60, 1, 32) ** 2)
+    inputs = {"features": X, "table": TABLE, "windows": windows, "people": X.join(TABLE.subject)}
+    assert len(stored) == 31
+    for name, (kind, model, expected) in stored.items():
+        np.testing.assert_allclose(model.predict(inputs[kind]), expected, atol=1e-5, err_msg=name)
+
+
 @pytest.mark.parametrize("function", [os.getcwd, oa.save_model, double])
 def test_a_file_that_names_foreign_code_is_refused(function, tmp_path):
     payload = skops.io.dumps(FunctionTransformer(function))
