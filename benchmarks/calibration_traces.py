@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.datasets import simulate_traces
+from ordinal_affect.reliability.traces.analysis import trace_reliability
 from ordinal_affect.reliability.traces.coefficients import NAMES
-from ordinal_affect.reliability.traces.study import trace_reliability
 
 SEED = 20_260_101
 # Stimuli, seconds each, and the window. The simulated truth changes over about 6 s.

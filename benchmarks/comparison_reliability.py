@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 import ordinal_affect as oa
-from ordinal_affect.reliability.comparisons.agreement import pair_agreement
-from ordinal_affect.reliability.comparisons.overall import preference_reliability
-from ordinal_affect.reliability.comparisons.side import side_bias
-from ordinal_affect.reliability.comparisons.split_half import split_half_reliability
-from ordinal_affect.reliability.comparisons.triads import intransitive_triads
+from ordinal_affect.reliability.pairs.agreement import pair_agreement
+from ordinal_affect.reliability.pairs.analysis import preference_reliability
+from ordinal_affect.reliability.pairs.side import side_bias
+from ordinal_affect.reliability.pairs.split_half import split_half_reliability
+from ordinal_affect.reliability.pairs.triads import intransitive_triads
 
 N_RUNS, N_FLAG_RUNS, N_ITEMS, N_EACH = 300, 40, 20, 80
 PAIRS = np.transpose(np.triu_indices(N_ITEMS, 1))

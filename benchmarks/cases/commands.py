@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.cases.evaluation import nested_with_listed_pairs
 from benchmarks.harness import Case
 from ordinal_affect.datasets import simulate_ratings, simulate_study
-from ordinal_affect.evaluation.methods import PENALTIES
+from ordinal_affect.evaluation.compare.methods import PENALTIES
 from reports import render
 
 ROOT = Path(__file__).parents[2]

@@ -24,7 +24,7 @@ import ordinal_affect as oa
 from benchmarks.harness import Case
 from ordinal_affect import evaluation as ev
 from ordinal_affect.datasets import simulate_study
-from ordinal_affect.evaluation.methods import PENALTIES
+from ordinal_affect.evaluation.compare.methods import PENALTIES
 
 
 def top_overlap(ratings, scores):

@@ -13,9 +13,9 @@ import pandas as pd
 
 import ordinal_affect as oa
 from benchmarks.harness import Case
-from ordinal_affect.reliability.comparisons.agreement import pair_agreement
-from ordinal_affect.reliability.comparisons.overall import preference_reliability
-from ordinal_affect.reliability.comparisons.triads import intransitive_triads
+from ordinal_affect.reliability.pairs.agreement import pair_agreement
+from ordinal_affect.reliability.pairs.analysis import preference_reliability
+from ordinal_affect.reliability.pairs.triads import intransitive_triads
 
 warnings.simplefilter("ignore", oa.OrdinalAffectWarning)
 

@@ -1,7 +1,8 @@
-from .comparison import compare as compare
+from .compare.analysis import compare as compare
+from .compare.methods import Method as Method
+from .compare.result import Comparison as Comparison
 from .importance import FeatureImportance as FeatureImportance
 from .importance import feature_importance as feature_importance
-from .methods import Method as Method
 from .metrics import concordance_correlation as concordance_correlation
 from .metrics import kendall_tau as kendall_tau
 from .metrics import macro_f1 as macro_f1
@@ -12,7 +13,6 @@ from .metrics import rmse as rmse
 from .metrics import scorer as scorer
 from .metrics import spearman as spearman
 from .recommended import recommended_ranker as recommended_ranker
-from .results import Comparison as Comparison
 from .selection import feature_scores as feature_scores
 from .splitters import ColdStartSplit as ColdStartSplit
 from .splitters import StimulusSplit as StimulusSplit

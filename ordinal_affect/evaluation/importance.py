@@ -13,8 +13,8 @@ from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.parallel import run_jobs
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.settings import check_number
-from ordinal_affect.evaluation.folds import Fold, as_splitter, outer_folds
-from ordinal_affect.evaluation.methods import keys_read
+from ordinal_affect.evaluation.compare.methods import keys_read
+from ordinal_affect.evaluation.splitters.folds import Fold, as_splitter, outer_folds
 from ordinal_affect.learners.wrapping import seeded_clone, take_rows
 from ordinal_affect.preferences.accuracy import group_accuracies
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_rows

@@ -13,8 +13,9 @@ from ordinal_affect.core.missing_codes import missing_codes
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings, numeric_grid
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
+from ordinal_affect.reliability.alpha.tally import BLOCK
 from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence
-from ordinal_affect.reliability.selection import (
+from ordinal_affect.reliability.overlap import (
     NO_VARIATION,
     as_grid,
     complete_items,
@@ -22,7 +23,6 @@ from ordinal_affect.reliability.selection import (
     named_raters,
     require_overlap,
 )
-from ordinal_affect.reliability.tally import BLOCK
 
 MAX_PAIRWISE_CELLS = 50_000_000
 

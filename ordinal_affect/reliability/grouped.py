@@ -6,7 +6,7 @@ import numpy as np
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints, ratio
 from ordinal_affect.core.ratings import Ratings
-from ordinal_affect.reliability.distances import cells
+from ordinal_affect.reliability.alpha.distances import cells
 
 _MAX_SWEEPS = 500
 

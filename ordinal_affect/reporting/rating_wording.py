@@ -6,8 +6,13 @@ from importlib.metadata import version
 
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import Estimate
-from ordinal_affect.reliability.dimension import RELIABLE, TENTATIVE, DimensionReliability, verdict
-from ordinal_affect.reporting.formats import interval, listing, number, percent
+from ordinal_affect.core.formats import interval, listing, number, percent
+from ordinal_affect.reliability.ratings.result import (
+    RELIABLE,
+    TENTATIVE,
+    DimensionReliability,
+    verdict,
+)
 
 MEANINGS = {
     "alpha": "Agreement of one rating with another, beyond chance",

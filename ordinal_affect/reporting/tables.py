@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.reporting import formats
+from ordinal_affect.core import formats
 from ordinal_affect.reporting.blocks import Table
 
 MAX_COLUMNS = 40

@@ -7,10 +7,10 @@ from typing import Any
 from ordinal_affect.convert.ratings import from_ratings
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.datasets.study import simulate_study
-from ordinal_affect.evaluation.comparison import compare
+from ordinal_affect.evaluation.compare.analysis import compare
 from ordinal_affect.io.writing import write_table
 from ordinal_affect.preferences.accuracy import pairwise_accuracy
-from ordinal_affect.reliability.overall import rating_reliability
+from ordinal_affect.reliability.ratings.analysis import rating_reliability
 from ordinal_affect.reporting.report import Report
 
 NOTICE = "These data are simulated. They show how the toolkit works, and nothing about people."

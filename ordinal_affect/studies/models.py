@@ -20,8 +20,8 @@ from ordinal_affect.core.missing_codes import refuse_missing_codes
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
-from ordinal_affect.evaluation.design import match_features
-from ordinal_affect.evaluation.methods import OTHER_RANKERS, keys_read
+from ordinal_affect.evaluation.compare.design import match_features
+from ordinal_affect.evaluation.compare.methods import OTHER_RANKERS, keys_read
 from ordinal_affect.features.personal.scaler import SubjectScaler
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.summary import PreferenceSummary

@@ -13,9 +13,9 @@ from ordinal_affect.core.errors import InputError, sentences
 from ordinal_affect.core.missing_codes import without_missing
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
-from ordinal_affect.significance.blocked_ranks import POSTHOC_NAMES
 from ordinal_affect.significance.corrections import check_comparison
 from ordinal_affect.significance.designs import Blocks, read_blocks
+from ordinal_affect.significance.friedman import POSTHOC_NAMES
 from ordinal_affect.significance.observations import Observations, read_observations
 from ordinal_affect.significance.results import HypothesisTest, SignificanceAnalysis
 

@@ -14,8 +14,8 @@ from sklearn.svm import SVR
 import ordinal_affect as oa
 from ordinal_affect import evaluation as ev
 from ordinal_affect.datasets import simulate_study
-from ordinal_affect.evaluation.methods import LINEAR, built_in, choose_arms
-from ordinal_affect.evaluation.tuning import candidate_scores
+from ordinal_affect.evaluation.compare.methods import LINEAR, built_in, choose_arms
+from ordinal_affect.evaluation.compare.tuning import candidate_scores
 
 pytestmark = pytest.mark.filterwarnings("ignore::ordinal_affect.OrdinalAffectWarning")
 QUICK = {"order": oa.RankSVM(), "centred": oa.PointwiseRanker(Ridge(), center=True)}

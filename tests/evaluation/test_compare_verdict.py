@@ -5,7 +5,7 @@ from scipy import stats
 
 import ordinal_affect as oa
 from benchmarks import verdicts
-from ordinal_affect.evaluation import contrasts
+from ordinal_affect.evaluation.compare import contrasts
 
 
 def contrast(by_person, n_folds=4):

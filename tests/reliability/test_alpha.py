@@ -7,14 +7,9 @@ import pytest
 
 from ordinal_affect import InputError
 from ordinal_affect.core.ratings import check_ratings
-from ordinal_affect.reliability import (
-    disagreement,
-    influence,
-    krippendorff_alpha,
-    rater_diagnostics,
-    tally,
-)
-from ordinal_affect.reliability.disagreement import Disagreement
+from ordinal_affect.reliability import krippendorff_alpha, rater_diagnostics
+from ordinal_affect.reliability.alpha import disagreement, influence, tally
+from ordinal_affect.reliability.alpha.disagreement import Disagreement
 
 LEVELS = ["nominal", "ordinal", "interval", "ratio"]
 

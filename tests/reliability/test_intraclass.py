@@ -7,7 +7,8 @@ import pytest
 from scipy.optimize import minimize
 
 from ordinal_affect import InputError
-from ordinal_affect.reliability import icc, variances
+from ordinal_affect.reliability import icc
+from ordinal_affect.reliability.icc import variances
 
 
 def table(rng, n_items, n_raters, missing=0.0, offset=1.0):

@@ -3,7 +3,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import ordinal_affect as oa
-from ordinal_affect.reliability.comparisons.overall import preference_reliability
+from ordinal_affect.reliability.pairs.analysis import preference_reliability
 from ordinal_affect.reporting.figures.scaling import plot_scores
 from ordinal_affect.reporting.terminal import sections_text
 from ordinal_affect.reporting.views import sections_of

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from ordinal_affect.core.formats import percent
 from ordinal_affect.reporting import Table, to_latex
 from ordinal_affect.reporting.blocks import Paragraph, Section
-from ordinal_affect.reporting.formats import percent
 from ordinal_affect.reporting.tables import grid
 from ordinal_affect.reporting.terminal import sections_text
 

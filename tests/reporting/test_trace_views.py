@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import ordinal_affect as oa
 from ordinal_affect.convert import estimate_lag
 from ordinal_affect.datasets import simulate_traces
-from ordinal_affect.reliability.traces.study import trace_reliability
+from ordinal_affect.reliability.traces.analysis import trace_reliability
 from ordinal_affect.reporting.figures.consensus import plot_pairs_kept, plot_verdicts
 from ordinal_affect.reporting.figures.traces import plot_lag, plot_traces
 from ordinal_affect.reporting.terminal import sections_text

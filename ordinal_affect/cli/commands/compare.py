@@ -71,8 +71,8 @@ def command(
     FILE-comparison.html, with its numbers in a .json file beside it. With --json alone,
     nothing is written.
     """
-    from ordinal_affect.evaluation.comparison import compare
-    from ordinal_affect.evaluation.folds import named_splitter
+    from ordinal_affect.evaluation.compare.analysis import compare
+    from ordinal_affect.evaluation.splitters.folds import named_splitter
     from ordinal_affect.io.tables import read_table
     from ordinal_affect.reporting.report import Report
     from ordinal_affect.reporting.serialize import to_json

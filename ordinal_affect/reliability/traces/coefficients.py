@@ -12,10 +12,10 @@ from ordinal_affect.core.arrays import Floats, Ints, ratio
 from ordinal_affect.core.errors import sentences
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Ratings
-from ordinal_affect.reliability.alpha import krippendorff_alpha
+from ordinal_affect.reliability.alpha.coefficient import krippendorff_alpha
 from ordinal_affect.reliability.cronbach import cronbach_alpha
 from ordinal_affect.reliability.intervals import jackknife_interval
-from ordinal_affect.reliability.selection import as_grid
+from ordinal_affect.reliability.overlap import as_grid
 from ordinal_affect.reliability.traces.blocks import ENOUGH_STIMULI
 from ordinal_affect.reliability.traces.direction import (
     directions,

@@ -6,8 +6,8 @@ import pandas as pd
 from ordinal_affect.convert.consensus import Threshold
 from ordinal_affect.convert.traces.grid import Grid
 from ordinal_affect.core.arrays import Floats, Ints, ratio
-from ordinal_affect.reliability.diagnostics import rater_diagnostics
-from ordinal_affect.reliability.flags import MIN_RATINGS, flag_raters
+from ordinal_affect.reliability.ratings.diagnostics import rater_diagnostics
+from ordinal_affect.reliability.ratings.flags import MIN_RATINGS, flag_raters
 from ordinal_affect.reliability.traces.coefficients import as_ratings, window_directions
 from ordinal_affect.reliability.traces.direction import matching_pairs
 

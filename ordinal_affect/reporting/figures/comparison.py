@@ -20,7 +20,7 @@ from ordinal_affect.reporting.figures.style import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ordinal_affect.evaluation.results import Comparison
+    from ordinal_affect.evaluation.compare.result import Comparison
 
 ACCURACY = "Pairwise accuracy (%)"
 MAX_FEATURES = 20

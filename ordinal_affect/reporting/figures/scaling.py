@@ -11,7 +11,7 @@ from ordinal_affect.reporting.figures.style import BLUE, GREY, RED, SKY, styled
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ordinal_affect.reliability.comparisons.overall import PreferenceReliability
+    from ordinal_affect.reliability.pairs.result import PreferenceReliability
     from ordinal_affect.scaling.scores import ItemScores
 
 MOST_LABELS = 40

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ordinal_affect.core.formats import number
 from ordinal_affect.reporting.figures.style import (
     BLUE,
     GREY,
@@ -14,7 +15,6 @@ from ordinal_affect.reporting.figures.style import (
     short,
     styled,
 )
-from ordinal_affect.reporting.formats import number
 from ordinal_affect.significance.results import FriedmanTest, RankComparison, SignificanceAnalysis
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from ordinal_affect.convert.traces.lag import LagEstimate
-    from ordinal_affect.reliability.traces.study import TraceReliability
+    from ordinal_affect.reliability.traces.result import TraceReliability
 
 MOST_LINES = 30
 _MOST_POINTS = 400

@@ -1,7 +1,7 @@
 """An analysis of variance."""
 
+from ordinal_affect.core.formats import listing, number, p_equals
 from ordinal_affect.reporting.blocks import Lead, Methods, Notice, Section, Table
-from ordinal_affect.reporting.formats import listing, number, p_equals
 from ordinal_affect.reporting.views import posthoc
 from ordinal_affect.reporting.views.hypothesis_test import lead, level_text
 from ordinal_affect.significance.results import AnovaTest

@@ -6,7 +6,8 @@ import pandas as pd
 
 from ordinal_affect.core.columns import column_names
 from ordinal_affect.core.errors import counted
-from ordinal_affect.evaluation.results import Comparison
+from ordinal_affect.core.formats import listing, number, percent
+from ordinal_affect.evaluation.compare.result import Comparison
 from ordinal_affect.reporting.blocks import (
     Bullets,
     Figure,
@@ -24,7 +25,6 @@ from ordinal_affect.reporting.figures.significance import (
     plot_critical_difference,
 )
 from ordinal_affect.reporting.figures.style import rows_height, short
-from ordinal_affect.reporting.formats import listing, number, percent
 from ordinal_affect.reporting.views.feature_importance import across_folds
 
 HEADLINES = {

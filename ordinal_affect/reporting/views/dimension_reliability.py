@@ -1,7 +1,6 @@
 """One dimension of a result of `rating_reliability`, on its own."""
 
-from ordinal_affect.reliability.dimension import DimensionReliability
-from ordinal_affect.reliability.overall import RatingReliability
+from ordinal_affect.reliability.ratings.result import DimensionReliability, RatingReliability
 from ordinal_affect.reporting.blocks import Section
 from ordinal_affect.reporting.views import sections_of
 

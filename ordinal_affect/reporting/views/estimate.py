@@ -2,8 +2,8 @@
 
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.formats import interval
 from ordinal_affect.reporting.blocks import Lead, Notice, Paragraph, Section
-from ordinal_affect.reporting.formats import interval
 
 
 def sections(result: Estimate) -> list[Section]:

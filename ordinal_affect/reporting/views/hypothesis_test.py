@@ -2,8 +2,8 @@
 
 import math
 
+from ordinal_affect.core.formats import interval, number, p_equals
 from ordinal_affect.reporting.blocks import Lead, Methods, Notice, Section
-from ordinal_affect.reporting.formats import interval, number, p_equals
 from ordinal_affect.significance.results import HypothesisTest, OmnibusTest
 
 

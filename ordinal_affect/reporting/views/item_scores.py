@@ -1,10 +1,10 @@
 """A scale of items."""
 
 from ordinal_affect.core.errors import counted
+from ordinal_affect.core.formats import listing
 from ordinal_affect.reporting.blocks import Figure, Lead, Methods, Notice, Section, Table
 from ordinal_affect.reporting.figures.scaling import MOST_LABELS, plot_scores
 from ordinal_affect.reporting.figures.style import rows_height
-from ordinal_affect.reporting.formats import listing
 from ordinal_affect.scaling.scores import ItemScores
 
 _HEADINGS = {"standard_error": "SE", "ci_low": "lower", "ci_high": "upper", "n_comparisons": "n"}

@@ -2,9 +2,9 @@
 
 import math
 
-from ordinal_affect.reliability.drift import OrderEffects
+from ordinal_affect.core.formats import listing
+from ordinal_affect.reliability.ratings.order_effects import OrderEffects
 from ordinal_affect.reporting.blocks import Notice, Paragraph, Section, Table
-from ordinal_affect.reporting.formats import listing
 
 
 def sections(result: OrderEffects) -> list[Section]:

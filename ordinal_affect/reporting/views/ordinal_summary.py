@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from ordinal_affect.core.errors import counted
+from ordinal_affect.core.formats import listing, number
 from ordinal_affect.reporting.blocks import Figure, Lead, Methods, Notice, Section, Table
 from ordinal_affect.reporting.figures.intervals import plot_intervals
 from ordinal_affect.reporting.figures.style import rows_height
-from ordinal_affect.reporting.formats import listing, number
 
 if TYPE_CHECKING:
     from ordinal_affect.learners.ordinal.summary import OrdinalSummary

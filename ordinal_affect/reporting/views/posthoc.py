@@ -3,8 +3,8 @@
 import math
 
 from ordinal_affect.core.errors import counted
+from ordinal_affect.core.formats import listing
 from ordinal_affect.reporting.blocks import Notice, Section, Table
-from ordinal_affect.reporting.formats import listing
 from ordinal_affect.reporting.tables import label_text
 from ordinal_affect.reporting.views.hypothesis_test import level_text
 from ordinal_affect.significance.results import OmnibusTest

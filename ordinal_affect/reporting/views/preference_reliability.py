@@ -4,11 +4,11 @@ import math
 
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import Estimate
-from ordinal_affect.reliability.comparisons.overall import PreferenceReliability
-from ordinal_affect.reliability.dimension import RELIABLE, TENTATIVE, verdict
+from ordinal_affect.core.formats import interval, listing, percent
+from ordinal_affect.reliability.pairs.result import PreferenceReliability
+from ordinal_affect.reliability.ratings.result import RELIABLE, TENTATIVE, verdict
 from ordinal_affect.reporting.blocks import Bullets, Figure, Lead, Methods, Notice, Section, Table
 from ordinal_affect.reporting.figures.scaling import plot_choice_agreement
-from ordinal_affect.reporting.formats import interval, listing, percent
 
 _VERDICTS = {
     "reliable": "The comparisons give a reliable scale: a repeat of the study would order the "

@@ -3,8 +3,8 @@
 import math
 from typing import TYPE_CHECKING
 
+from ordinal_affect.core.formats import number, p_equals
 from ordinal_affect.reporting.blocks import Lead, Notice, Section, Table
-from ordinal_affect.reporting.formats import number, p_equals
 
 if TYPE_CHECKING:
     from ordinal_affect.learners.ordinal.proportional_odds import ProportionalOddsTest

@@ -4,10 +4,10 @@ from functools import partial
 from typing import Any
 
 from ordinal_affect.convert.traces.agreement import QualitativeAgreement
+from ordinal_affect.core.formats import percent
 from ordinal_affect.reporting.blocks import Block, Figure, Lead, Methods, Section, Table
 from ordinal_affect.reporting.figures.consensus import plot_pairs_kept, plot_verdicts
 from ordinal_affect.reporting.figures.style import short
-from ordinal_affect.reporting.formats import percent
 from ordinal_affect.reporting.trace_wording import amount, windowing
 
 _SHOWN_STIMULI = 3

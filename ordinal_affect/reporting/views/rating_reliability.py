@@ -5,9 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from ordinal_affect.reliability.dimension import RELIABLE, SHOWN_RATERS, DimensionReliability
-from ordinal_affect.reliability.flags import MIN_RATINGS
-from ordinal_affect.reliability.overall import RatingReliability
+from ordinal_affect.core.formats import listing, percent
+from ordinal_affect.reliability.ratings.dimension import SHOWN_RATERS
+from ordinal_affect.reliability.ratings.flags import MIN_RATINGS
+from ordinal_affect.reliability.ratings.result import (
+    RELIABLE,
+    DimensionReliability,
+    RatingReliability,
+)
 from ordinal_affect.reporting import rating_wording as wording
 from ordinal_affect.reporting.blocks import (
     Block,
@@ -23,7 +28,6 @@ from ordinal_affect.reporting.blocks import (
 from ordinal_affect.reporting.figures import ratings as figures
 from ordinal_affect.reporting.figures.intervals import plot_intervals
 from ordinal_affect.reporting.figures.style import rows_height
-from ordinal_affect.reporting.formats import listing, percent
 from ordinal_affect.reporting.views import sections_of
 
 _ILLUSTRATED = 8  # dimensions past which only the tables are shown, to keep the page small

@@ -1,8 +1,8 @@
 """How well raters repeat their own ratings."""
 
-from ordinal_affect.reliability.retest import Retest
+from ordinal_affect.core.formats import interval, listing, percent
+from ordinal_affect.reliability.ratings.retest import Retest
 from ordinal_affect.reporting.blocks import Notice, Paragraph, Section, Table
-from ordinal_affect.reporting.formats import interval, listing, percent
 
 
 def sections(result: Retest) -> list[Section]:

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from ordinal_affect.core.errors import counted
+from ordinal_affect.core.formats import percent
 from ordinal_affect.features.quality import SignalQuality
 from ordinal_affect.reporting.blocks import Block, Bullets, Figure, Lead, Notice, Section, Table
 from ordinal_affect.reporting.figures.signals import plot_excerpt, plot_signal
-from ordinal_affect.reporting.formats import percent
 
 MAX_DRAWN = 20
 

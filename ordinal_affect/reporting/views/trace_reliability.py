@@ -8,8 +8,9 @@ import pandas as pd
 
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.formats import interval, listing, percent
 from ordinal_affect.reliability.traces.coefficients import NAMES
-from ordinal_affect.reliability.traces.study import TraceReliability
+from ordinal_affect.reliability.traces.result import TraceReliability
 from ordinal_affect.reporting.blocks import (
     Block,
     Bullets,
@@ -28,7 +29,6 @@ from ordinal_affect.reporting.figures.traces import (
     plot_traces,
     plot_window_agreement,
 )
-from ordinal_affect.reporting.formats import interval, listing, percent
 from ordinal_affect.reporting.trace_wording import amount, windowing
 
 _SHOWN_STIMULI = 4

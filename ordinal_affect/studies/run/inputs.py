@@ -142,7 +142,7 @@ def _find(table: pd.DataFrame, section: str, named: Mapping[str, Any], mistakes:
 
 def feature_columns(table: pd.DataFrame, wanted: Any, labels: Iterable[Any]) -> list[Hashable]:
     """Find the features, as `compare` would. No pattern selects one of the `labels`."""
-    from ordinal_affect.evaluation.design import match_features
+    from ordinal_affect.evaluation.compare.design import match_features
 
     taken = {fold(name) for names in labels for name in column_names(names)}
     return match_features(table, wanted, [name for name in table if fold(name) in taken])

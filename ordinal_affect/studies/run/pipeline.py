@@ -19,7 +19,7 @@ from ordinal_affect.studies.run.noting import Noting, StudyWarnings
 from ordinal_affect.studies.run.plan import Plan, plan_study
 
 if TYPE_CHECKING:
-    from ordinal_affect.evaluation.results import Comparison
+    from ordinal_affect.evaluation.compare.result import Comparison
     from ordinal_affect.features.study import StudyFeatures
     from ordinal_affect.preferences.container import Preferences
 

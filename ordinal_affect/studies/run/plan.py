@@ -43,7 +43,7 @@ def plan_study(file: Path, output: Path | None) -> Plan:
     check_columns(study, inputs, mistakes)
     plan = Plan(file, study, inputs, plan_outputs(study, file, output, inputs.files, mistakes))
     if study.compare is not None and study.compare.methods is not None:
-        from ordinal_affect.evaluation.methods import choose_arms
+        from ordinal_affect.evaluation.compare.methods import choose_arms
 
         with mistakes.under("compare.methods"):
             choose_arms(study.compare.methods, n_train=1, raw=False, random_state=0)

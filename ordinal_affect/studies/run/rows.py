@@ -8,9 +8,9 @@ import pandas as pd
 
 from ordinal_affect.core.columns import column_names, find_column, has_column
 from ordinal_affect.core.errors import InputError, counted, preview, warn
-from ordinal_affect.evaluation.comparison import compare
-from ordinal_affect.evaluation.folds import named_splitter
-from ordinal_affect.evaluation.results import Comparison
+from ordinal_affect.evaluation.compare.analysis import compare
+from ordinal_affect.evaluation.compare.result import Comparison
+from ordinal_affect.evaluation.splitters.folds import named_splitter
 from ordinal_affect.features.personal.context import TemporalContext
 from ordinal_affect.studies.run.inputs import feature_columns
 from ordinal_affect.studies.run.plan import Plan

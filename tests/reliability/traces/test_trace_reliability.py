@@ -9,8 +9,8 @@ from scipy import stats
 
 import ordinal_affect as oa
 from ordinal_affect.datasets import simulate_traces
+from ordinal_affect.reliability.traces.analysis import trace_reliability
 from ordinal_affect.reliability.traces.direction import signed_agreement
-from ordinal_affect.reliability.traces.study import trace_reliability
 
 BRIEF = {"windows": [], "lags": []}
 

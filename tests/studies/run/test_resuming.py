@@ -4,7 +4,7 @@ import json
 import pandas as pd
 import pytest
 
-from ordinal_affect.evaluation import comparison
+from ordinal_affect.evaluation.compare import analysis as comparison
 from ordinal_affect.studies import features, run_study
 
 pytestmark = pytest.mark.filterwarnings("ignore::ordinal_affect.core.errors.OrdinalAffectWarning")

@@ -1,0 +1,1 @@
+"""`compare`: ordinal against rating-based learning."""

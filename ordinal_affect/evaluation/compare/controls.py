@@ -1,0 +1,122 @@
+"""Predictors that see no feature: the stimulus, the clock, and what other people said."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from ordinal_affect.core.arrays import Floats, Ints, ratio
+from ordinal_affect.core.columns import combine_codes
+from ordinal_affect.evaluation.metrics.blocks import means_by
+from ordinal_affect.preferences.container import Preferences
+
+CLOCK_KNOTS = (2, 4, 8, 16, 32, 64)
+
+
+def standings(y: Preferences) -> Floats:
+    """Place each item among those it is compared with; NaN if nothing is known of it.
+
+    This is its rating less its block's mean or, for listed pairs, its net share of wins.
+    """
+    if y.is_rule:
+        return y.ratings - means_by(y.blocks, y.ratings)[y.blocks]
+    wins, losses = y.pairs.wins_and_losses
+    return ratio(wins - losses, wins + losses + y.pairs.tie_weights)
+
+
+def means_of_others(keys: Ints, people: Ints, values: Floats) -> Floats:
+    """For each row, average the other people's values at its key; NaN if there are none."""
+    known = ~np.isnan(values)
+    own = combine_codes(keys, people)
+    total, count = (
+        np.bincount(keys, each)[keys] - np.bincount(own, each)[own]
+        for each in (np.where(known, values, 0.0), known)
+    )
+    return ratio(total.astype(np.float64), count.astype(np.float64))
+
+
+def stimulus_scores(y: Preferences, train: Ints, test: Ints) -> tuple[Floats, Floats]:
+    """Score the stimuli of training and test rows by their mean standing in training.
+
+    A training row gets the mean over the other people, so that it does not see its own label.
+    """
+    values, size = standings(y), int(max(train.max(), test.max())) + 1
+    learned = means_of_others(train, y.group_codes, values), means_by(train, values, size)[test]
+    return _settled(learned[0]), _settled(learned[1])
+
+
+def consensus_scores(y: Preferences, stimulus: Ints, time: Floats | None) -> Floats | None:
+    """Score each row by the others' standings at the same moment of the same stimulus."""
+    values, people = standings(y), y.group_codes
+    scores = means_of_others(stimulus, people, values)
+    if np.isnan(scores).all():
+        return None
+    if time is not None:
+        viewing = combine_codes(people, stimulus)
+        steps = pd.Series(time).sort_values().groupby(pd.Series(viewing)).diff()
+        if (steps > 0).any():
+            moment = np.rint(elapsed(time, viewing) / steps[steps > 0].median())
+            keys = combine_codes(stimulus, pd.factorize(moment)[0])
+            at_moment = means_of_others(keys, people, values)
+            scores = np.where(np.isnan(at_moment), scores, at_moment)
+    return _settled(scores)
+
+
+def clocks(time: Floats, people: Ints, stimulus: Ints | None) -> Floats:
+    """Give columns of the time in the session and, if there are stimuli, the time in each."""
+    own = elapsed(time, people)
+    # People who were recorded one after another share no clock, so each gets their own.
+    columns = [own if np.ptp(time - own) > own.max() else time]
+    if stimulus is not None:
+        columns.append(elapsed(time, combine_codes(people, stimulus)))
+    return np.column_stack(columns)
+
+
+def elapsed(time: Floats, codes: Ints) -> Floats:
+    """Count time from the first row that has the same code."""
+    first = np.full(codes.max() + 1, np.inf)
+    np.minimum.at(first, codes, time)
+    return time - first[codes]
+
+
+def _settled(scores: Floats) -> Floats:
+    """Put the unknown at the average, and keep rounding noise from breaking ties."""
+    scores = np.nan_to_num(scores)
+    return (scores / (np.abs(scores).max() or 1)).round(10) * np.abs(scores).max()
+
+
+class Clock(BaseEstimator):
+    """A sum of broken lines, one per column of times, through the mean standing in each span.
+
+    A line has `n_knots` equally full spans, and is fitted to what the earlier lines left over.
+    """
+
+    def __init__(self, n_knots: int = 8) -> None:
+        self.n_knots = n_knots
+
+    def fit(self, X: Floats, y: Any) -> Self:
+        """Fit to columns of times."""
+        values = standings(y)
+        X, values = X[~np.isnan(values)], values[~np.isnan(values)]
+        self.lines_ = []
+        for time in X.T:
+            edges = np.quantile(time, np.arange(1, self.n_knots) / self.n_knots)
+            # A time that many rows share is a span of its own.
+            place = np.searchsorted(edges, time) + np.searchsorted(edges, time, "right")
+            span = np.unique(place, return_inverse=True)[1]
+            self.lines_.append((means_by(span, time), means_by(span, values)))
+            values = values - _along(time, *self.lines_[-1])
+        return self
+
+    def predict(self, X: Floats) -> Floats:
+        """Add up the lines."""
+        return np.sum([_along(t, *line) for t, line in zip(X.T, self.lines_, strict=True)], axis=0)
+
+
+def _along(time: Floats, knots: Floats, levels: Floats) -> Floats:
+    """Read a broken line, continuing it straight at both ends."""
+    if len(knots) < 2:
+        return np.zeros(len(time))
+    span = np.searchsorted(knots[1:-1], time)
+    return levels[span] + (np.diff(levels) / np.diff(knots))[span] * (time - knots[span])

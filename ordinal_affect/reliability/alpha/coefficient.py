@@ -1,0 +1,118 @@
+"""Krippendorff's alpha."""
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+from ordinal_affect.core.errors import sentences
+from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.ratings import Columns, check_ratings, numeric_grid
+from ordinal_affect.core.scales import Scale
+from ordinal_affect.core.settings import check_choice
+from ordinal_affect.reliability.alpha.disagreement import (
+    Disagreement,
+    TalliedDisagreement,
+    tallied_disagreement,
+)
+from ordinal_affect.reliability.alpha.distances import LEVELS
+from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence, jackknife_interval
+from ordinal_affect.reliability.overlap import NO_VARIATION, left_out, pairable
+
+BELOW_CHANCE = (
+    "Below zero: ratings of one item differ more than ratings of different items do. "
+    "Look for a reversed scale, or raters with very different offsets."
+)
+
+
+def krippendorff_alpha(
+    data: Any,
+    *,
+    item: Columns = "item",
+    rater: Hashable | None = "rater",
+    value: Hashable = "value",
+    raters: str | None = None,
+    level: str = "ordinal",
+    scale: Scale | None = None,
+    distance: Any = None,
+    cluster: Any = None,
+    confidence_level: float | None = 0.95,
+) -> Estimate:
+    """Measure agreement beyond chance, for any number of raters and with missing cells.
+
+    Alpha is `1 - observed / expected`: the mean distance between two ratings of one item,
+    over the mean distance between any two ratings. Items with one rating do not enter.
+    The interval is a jackknife over items (or clusters) on Fisher's scale, so it speaks of
+    these raters on new items. In R: `irrCAC::krippen.alpha.raw`.
+
+    Parameters
+    ----------
+    data : DataFrame or 2-D array
+        A row per rating, unless `raters` says otherwise. An empty cell is a missing rating.
+    item, rater, value : column names
+        Several columns may identify an item. `rater=None` means anonymous raters. In a wide
+        table, `item` (or `rater`, when rows are raters) may name a column of row labels.
+    raters : {"columns", "rows", "counts"}, optional
+        Where the raters of a wide table are. "counts" is a row per item and a column of
+        vote counts per level.
+    level : {"ordinal", "nominal", "interval", "ratio"}, default="ordinal"
+        The distance: the squared difference of midranks; 1 for any difference; the squared
+        difference; or the squared difference over the squared sum.
+    scale : list, optional
+        Every level, lowest first. Text needs it at any level but nominal.
+    distance : callable, DataFrame or square array, optional
+        Your own distance, in place of `level`: a function of two levels, a table labelled
+        by level, or an array in the order of `scale`. It is used as given, not squared.
+    cluster : column name or array, optional
+        Groups of items that are not independent, such as the windows of one video. The
+        interval then leaves out whole groups. For a wide table, one label per item.
+    confidence_level : float or None, default=0.95
+        None skips the interval.
+
+    Returns
+    -------
+    Estimate
+        1 is perfect agreement and 0 is chance. NaN, with the reason, if no rating differs.
+
+    Examples
+    --------
+    >>> table = [[1, 2, 2, 3, 3, 1], [1, 2, 3, 3, 2, 1], [2, 2, 3, 3, 3, 1]]
+    >>> round(krippendorff_alpha(table, raters="rows", level="nominal").estimate, 4)
+    0.5234
+    """
+    check_choice("level", level, LEVELS)
+    check_confidence(confidence_level)
+    grid = numeric_grid(data, item, rater, raters) if cluster is None else None
+    sums: Disagreement | TalliedDisagreement | None
+    if grid is not None and (sums := tallied_disagreement(grid, scale, level, distance)):
+        n_items, n_raters = len(sums.sizes), None if rater is None else sums.n_raters
+        note, unit = left_out(sums.n_missing, sums.n_single), "item"
+    else:
+        ratings = check_ratings(
+            data, item=item, rater=rater, value=value, raters=raters, scale=scale, cluster=cluster,
+            ordered=level != "nominal" and distance is None,
+        )  # fmt: skip
+        ratings, note = pairable(ratings)
+        sums = Disagreement(ratings, level, distance)
+        n_items, n_raters = ratings.n_items, ratings.n_raters
+        unit = "item" if ratings.clusters is None else "cluster"
+    estimate, (low, high) = sums.alpha, NO_INTERVAL
+    method = "1 - observed / expected disagreement"
+    if math.isnan(estimate):
+        note = sentences(NO_VARIATION, note)
+    elif confidence_level is not None:
+        size = sums.total / n_items
+        without = sums.without_each_unit()
+        low, high, remark = jackknife_interval(estimate, without, size, confidence_level, unit)
+        note = sentences(note, remark)
+        method += f"; jackknife interval over {len(without):,} {unit}s, on Fisher's scale"
+    return Estimate(
+        estimate,
+        low,
+        high,
+        n_items,
+        n_raters,
+        sentences(BELOW_CHANCE if estimate < 0 else "", note),
+        f"Krippendorff's alpha ({level if distance is None else 'own distance'})",
+        method,
+        confidence_level,
+    )

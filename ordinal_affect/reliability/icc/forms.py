@@ -1,0 +1,240 @@
+"""Intraclass correlations in their six forms."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ordinal_affect.core.errors import InputError, preview, sentences
+from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
+from ordinal_affect.core.scales import Scale
+from ordinal_affect.core.settings import check_choice, check_number
+from ordinal_affect.reliability.icc.bounds import f_quantiles, mls_bounds
+from ordinal_affect.reliability.icc.variances import Variances, one_way, two_way
+from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence
+from ordinal_affect.reliability.overlap import (
+    NO_VARIATION,
+    is_constant,
+    left_out,
+    named_raters,
+    require_overlap,
+)
+
+# Shrout and Fleiss's names, and McGraw and Wong's.
+FORMS = {
+    "ICC1": "ICC(1)",
+    "ICC2": "ICC(A,1)",
+    "ICC3": "ICC(C,1)",
+    "ICC1k": "ICC(k)",
+    "ICC2k": "ICC(A,k)",
+    "ICC3k": "ICC(C,k)",
+}
+
+
+@dataclass(frozen=True)
+class Intraclass(Estimate):
+    """An intraclass correlation: an `Estimate` with its test and variance components.
+
+    Attributes
+    ----------
+    statistic, df1, df2, pvalue : float
+        The F test that items do not differ. It is approximate when cells are missing.
+    var_item, var_rater, var_residual : float
+        The variance components. ICC1 counts the raters' variance as residual.
+    n_averaged : float
+        The number of ratings whose mean the coefficient speaks of.
+    """
+
+    statistic: float = math.nan
+    df1: float = math.nan
+    df2: float = math.nan
+    pvalue: float = math.nan
+    var_item: float = math.nan
+    var_rater: float = math.nan
+    var_residual: float = math.nan
+    n_averaged: float = 1.0
+
+
+def icc(
+    data: Any,
+    *,
+    item: Columns = "item",
+    rater: Hashable | None = "rater",
+    value: Hashable = "value",
+    raters: str | None = None,
+    form: str = "ICC2",
+    scale: Scale | None = None,
+    n_averaged: float | None = None,
+    interval: str | None = None,
+    confidence_level: float | None = 0.95,
+) -> Intraclass:
+    """Give the share of the ratings' variance that is due to the items.
+
+    | Form | Also | Formula | Use it when |
+    |---|---|---|---|
+    | ICC1 | ICC(1), ICC(1,1) | item / (item + rest) | raters are anonymous or differ by item |
+    | ICC2 | ICC(A,1), ICC(2,1) | item / (item + rater + residual) | a rater's offset is error |
+    | ICC3 | ICC(C,1), ICC(3,1) | item / (item + residual) | offsets do not matter |
+
+    ICC1k, ICC2k and ICC3k speak of the mean of k ratings: the error is divided by k.
+    A complete table uses the analysis of variance and F intervals, as R's `psych::ICC`.
+    With missing cells, every rating is used and the variances come from REML, as in
+    `lme4::lmer(value ~ (1 | item) + (1 | rater))`.
+
+    Parameters
+    ----------
+    data, item, rater, value, raters, scale, confidence_level
+        As in `krippendorff_alpha`. Levels that are text count as equally spaced.
+    form : str, default="ICC2"
+        Any of the names above.
+    n_averaged : float, optional
+        The k of the forms that average. By default, the harmonic mean of the number of
+        ratings per item, which describes the item means that you have.
+    interval : {"f", "mls"}, optional
+        For ICC2 and ICC2k: F with Satterthwaite's degrees of freedom (the convention, and the
+        default on a complete table), or the modified large-sample interval (the default with
+        missing cells), which keeps its level when a few raters have large offsets.
+
+    Returns
+    -------
+    Intraclass
+
+    Examples
+    --------
+    The second rater is always two points higher:
+
+    >>> table = [[1, 3], [2, 4], [4, 6], [5, 7]]
+    >>> [round(icc(table, raters="columns", form=form).estimate, 3) for form in ("ICC2", "ICC3")]
+    [0.625, 1.0]
+    """
+    form = _form(form)
+    check_choice("interval", interval, [None, "f", "mls"] if "2" in form else [None, "f"])
+    check_confidence(confidence_level)
+    if n_averaged is not None:
+        check_number("n_averaged", n_averaged, at_least=1)
+        if not form.endswith("k"):
+            raise InputError(f"{form} speaks of one rating. Use form='{form}k' with n_averaged.")
+    ratings = check_ratings(data, item=item, rater=rater, value=value, raters=raters, scale=scale)
+    variances = _split_variance(ratings, crossed=not form.startswith("ICC1"))
+    return _from_variances(ratings, variances, form, confidence_level, n_averaged, interval)
+
+
+def icc_forms(
+    data: Any,
+    *,
+    item: Columns = "item",
+    rater: Hashable | None = "rater",
+    value: Hashable = "value",
+    raters: str | None = None,
+    scale: Scale | None = None,
+    confidence_level: float | None = 0.95,
+) -> dict[str, Intraclass]:
+    """Give all six forms of `icc` from one fit, or the two that anonymous raters allow.
+
+    Examples
+    --------
+    >>> list(icc_forms([[1, 3], [2, 4], [4, 6], [5, 6]], raters="columns"))
+    ['ICC1', 'ICC2', 'ICC3', 'ICC1k', 'ICC2k', 'ICC3k']
+    """
+    check_confidence(confidence_level)
+    ratings = check_ratings(data, item=item, rater=rater, value=value, raters=raters, scale=scale)
+    models = {"1": _split_variance(ratings, crossed=False)}
+    if ratings.raters is not None:
+        models |= dict.fromkeys("23", _split_variance(ratings, crossed=True))
+    return {
+        form: _from_variances(ratings, models[form[3]], form, confidence_level)
+        for form in FORMS
+        if form[3] in models
+    }
+
+
+def _form(name: str) -> str:
+    spelled = str(name).replace(" ", "").casefold()
+    for form, other in FORMS.items():
+        if spelled in (form.casefold(), other.casefold(), f"icc({form[3]},{form[4:] or 1})"):
+            return form
+    raise InputError(
+        f"form must be one of {preview([*FORMS, *FORMS.values()], limit=12)}; got {name!r}."
+    )
+
+
+def _split_variance(ratings: Ratings, *, crossed: bool) -> Variances | str:
+    """Give the variance components, or the reason that there are none."""
+    if crossed:
+        named_raters(ratings, "An ICC other than ICC1")
+    require_overlap(ratings)
+    if is_constant(ratings.values):
+        return NO_VARIATION
+    if ratings.n_items < 2:
+        return "Undefined: there is only one item, so no variance between items."
+    return (two_way(ratings) if crossed else one_way(ratings)) or (
+        "Undefined: raters share too few items to tell their offsets from noise. Use ICC1."
+    )
+
+
+def _from_variances(
+    ratings: Ratings,
+    parts: Variances | str,
+    form: str,
+    confidence_level: float | None,
+    n_averaged: float | None = None,
+    interval: str | None = None,
+) -> Intraclass:
+    """Give one form of the ICC from components that are already estimated."""
+    from scipy.special import fdtrc
+
+    name, counts = f"{form} = {FORMS[form]}", (ratings.n_items, ratings.n_raters)
+    if isinstance(parts, str):
+        return Intraclass(math.nan, *NO_INTERVAL, *counts, parts, name, "", confidence_level)
+    k, notes = 1.0, [left_out(ratings.n_missing)]
+    if form.endswith("k"):
+        k = n_averaged or float(ratings.sizes[0])
+        if n_averaged is None and np.ptp(ratings.sizes):
+            k = ratings.n_items / float((1 / ratings.sizes).sum())
+            notes.append(f"For the mean of {k:.3g} ratings, the harmonic mean per item.")
+    agreement = form.startswith("ICC2")
+    error = parts.residual + (parts.rater if agreement else 0)
+    mean_square = parts.residual + parts.per_item * parts.item
+    exact = parts.method == "analysis of variance"
+
+    def coefficient(square: float) -> float:
+        item = (square - parts.residual) / parts.per_item
+        item = item if exact else max(item, 0.0)
+        return item / (item + error / k) if item + error / k > 1e-12 * error else -math.inf
+
+    estimate, (low, high), method = coefficient(mean_square), NO_INTERVAL, parts.method
+    only_offsets = parts.residual + abs(parts.item) <= 1e-20 * parts.rater
+    if math.isinf(estimate) or (only_offsets and not agreement):
+        estimate = math.nan
+        notes.insert(0, "Undefined: the items' means differ too little for this form.")
+    elif confidence_level is not None:
+        down, up = f_quantiles(parts, agreement, confidence_level)
+        low, high = coefficient(mean_square / down), coefficient(mean_square * up)
+        kind = "F interval" + " with Satterthwaite's degrees of freedom" * agreement
+        if agreement and interval != "f" and error > 0:
+            bottom, top = (k * r / (1 + (k - 1) * r) for r in mls_bounds(parts, confidence_level))
+            if interval == "mls" or not exact:
+                low, high, kind = min(bottom, estimate), top, "modified large-sample interval"
+            elif bottom < low - 0.05:
+                notes.append(
+                    "With so few raters the usual interval may be too narrow; the modified "
+                    f"large-sample interval reaches down to {bottom:.2f}."
+                )
+        method += f"; {kind}"
+    if estimate < 0:
+        notes.append("Below zero: the items' means differ less than noise alone would make them.")
+    statistic = mean_square / parts.residual if parts.residual else math.inf
+    return Intraclass(
+        estimate, low, high, *counts, sentences(*notes), name, method, confidence_level,
+        statistic=statistic,
+        df1=parts.df_item,
+        df2=parts.df_residual,
+        pvalue=float(fdtrc(parts.df_item, parts.df_residual, max(statistic, 0))),
+        var_item=parts.item,
+        var_rater=math.nan if form.startswith("ICC1") else parts.rater,
+        var_residual=parts.residual,
+        n_averaged=k,
+    )  # fmt: skip

@@ -1,0 +1,1 @@
+"""`rating_reliability`: the whole analysis of a table of ratings."""

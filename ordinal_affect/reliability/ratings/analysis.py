@@ -1,0 +1,176 @@
+"""The reliability of a whole table of ratings, for one or several dimensions."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordinal_affect.core.columns import column_names, find_column, fold
+from ordinal_affect.core.errors import InputError, counted, preview
+from ordinal_affect.core.missing_codes import spelling, without_missing
+from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
+from ordinal_affect.core.scales import Scale
+from ordinal_affect.core.settings import check_choice
+from ordinal_affect.reliability.alpha.distances import LEVELS
+from ordinal_affect.reliability.intervals import check_confidence
+from ordinal_affect.reliability.ratings.dimension import analyse_dimension
+from ordinal_affect.reliability.ratings.layout import long_parts, wide_parts
+from ordinal_affect.reliability.ratings.result import RatingReliability
+from ordinal_affect.reliability.ratings.slips import refuse_foreign_columns, refuse_stray_values
+
+
+def rating_reliability(
+    data: Any,
+    *,
+    item: Columns = "item",
+    rater: Hashable | None = "rater",
+    value: Columns = "value",
+    raters: str | None = None,
+    columns: Columns | None = None,
+    dimension: Hashable | None = None,
+    missing: Sequence[Hashable] = (),
+    level: str | None = None,
+    scale: Scale | None = None,
+    distance: Any = None,
+    occasion: Hashable | None = None,
+    order: Hashable | None = None,
+    cluster: Any = None,
+    exclude_raters: Sequence[Hashable] = (),
+    exclude_items: Sequence[Hashable] = (),
+    all_coefficients: bool = False,
+    confidence_level: float | None = 0.95,
+) -> RatingReliability:
+    """Find out whether ratings can be trusted, and which raters and items are the trouble.
+
+    The headline is Krippendorff's alpha. Beside it stand the coefficients that suit the data:
+    intraclass correlations and the mean Spearman correlation for ordered ratings; Fleiss',
+    Cohen's and Gwet's coefficients for categories. Nothing is random, so there is no seed.
+
+    Parameters
+    ----------
+    data, item, rater, raters, scale, distance, cluster, confidence_level
+        As in `krippendorff_alpha`.
+    value : column name, or several
+        The rated dimensions. In a wide table, a name picks the columns that begin or end with
+        it ("V" picks "clip1-V"). With `raters="counts"`, the columns that hold counts.
+    columns : list of column names or patterns, optional
+        The columns of a wide table that hold ratings, such as ``["Ann", "Bo"]`` or ``"Q1_*"``.
+        By default all but the labels.
+    dimension : column name, optional
+        In a long table with all ratings in one column, the column that says what was judged.
+    missing : list, optional
+        Cells that mean "no rating", such as ``[-99, "Don't know"]``.
+    level : {"nominal", "ordinal", "interval", "ratio"}, optional
+        By default ordinal, or interval for numbers with over 20 distinct values and no scale.
+        Text without a scale is an error unless the level is nominal.
+    occasion : column name, optional
+        Tells repeated ratings apart. It adds `retest_reliability`; agreement between raters
+        then uses each rater's first rating of an item.
+    order : column name, optional
+        A trial number or a time stamp. It adds `order_effects`.
+    exclude_raters, exclude_items : list, optional
+        Labels to leave out, such as practice items. The result says that they were.
+    all_coefficients : bool, default=False
+        Give every coefficient that the data allow.
+
+    Returns
+    -------
+    RatingReliability
+
+    Examples
+    --------
+    >>> table = [[1, 2, 1], [4, 4, 5], [2, 2, 3], [5, 5, 5], [3, 3, 3]]
+    >>> result = rating_reliability(table, raters="columns")["value"]
+    >>> result.verdict, list(result.coefficients)
+    ('reliable', ['alpha', 'ICC2', 'ICC2k', 'ICC3', 'spearman'])
+    """
+    check_choice("level", level, [None, *LEVELS])
+    check_confidence(confidence_level)
+    check_choice("raters", raters, [None, "columns", "rows", "counts"])
+    if raters is not None and (occasion, order, dimension) != (None, None, None):
+        raise InputError(
+            "occasion, order and dimension name columns of a long table, with a row per rating."
+        )
+    if dimension is not None and pd.api.types.is_list_like(cluster):
+        raise InputError("With dimension, cluster must name a column.")
+    if raters is None and columns is not None:
+        raise InputError(
+            "columns chooses among the columns of a wide table. Say where its raters are too: "
+            'raters="columns" or "rows" (--raters).'
+        )
+    names = column_names(value)
+    if not names or len(set(map(fold, names))) < len(names):
+        raise InputError(f"value must name each rated dimension once; got {preview(names)}.")
+    keys = column_names(rater if raters == "rows" else item)
+    keys += [] if pd.api.types.is_list_like(cluster) else column_names(cluster)
+    parts = list(
+        long_parts(data, names, dimension)
+        if raters is None
+        else wide_parts(data, names, raters, keys, columns)
+    )
+    dimensions = {}
+    for name, table, cells, remark in parts:
+        try:
+            remarks = [remark]
+            if marks := column_names(missing):
+                rated = [
+                    at for at in getattr(table, "columns", []) if fold(at) not in map(fold, keys)
+                ]
+                rated = rated if raters else [find_column(table, cells, "value")]
+                table, remark = without_missing(table, rated, marks)
+                remarks.append(remark)
+            ratings = check_ratings(
+                table, item=item, rater=rater, value=cells, raters=raters, scale=scale,
+                ordered=level != "nominal" and distance is None, cluster=cluster,
+                repeats=occasion is not None,
+            )  # fmt: skip
+            ratings, excluded = _exclude(ratings, exclude_raters, exclude_items)
+            if level not in ("nominal", "ratio") and distance is None:
+                if raters == "columns" and columns is None and isinstance(data, pd.DataFrame):
+                    refuse_foreign_columns(ratings)
+                refuse_stray_values(ratings)
+            dimensions[name] = analyse_dimension(
+                name, table, ratings, remarks + excluded, level=level, distance=distance,
+                occasion=occasion, order=order, all_coefficients=all_coefficients,
+                confidence_level=confidence_level,
+            )  # fmt: skip
+        except InputError as error:
+            message = str(error)
+            if "has no order" in message and level is None:
+                message += (
+                    ' If they are unordered categories, give level="nominal" (--level nominal).'
+                )
+            if "not on the scale" in message or "but also text" in message:
+                message += " Declare a mark of no answer with missing (--missing)."
+            if len(parts) > 1 and repr(name) not in message:
+                message = f"In {name!r}: {message}"
+            raise type(error)(message) from None
+    return RatingReliability(dimensions, confidence_level)
+
+
+def _exclude(
+    ratings: Ratings, raters: Sequence[Hashable], items: Sequence[Hashable]
+) -> tuple[Ratings, list[str]]:
+    keep, remarks = np.ones(len(ratings.values), dtype=bool), []
+    for role, wanted, codes, labels in [
+        ("rater", column_names(raters), ratings.raters, ratings.rater_labels),
+        ("item", column_names(items), ratings.items, ratings.item_labels),
+    ]:
+        if not wanted:
+            continue
+        if codes is None or labels is None:
+            raise InputError("Anonymous raters cannot be excluded. Name the rater column.")
+        spelled = pd.Index([spelling(label) for label in labels])
+        if unknown := [label for label in wanted if spelling(label) not in spelled]:
+            raise InputError(
+                f"There are no ratings of {role} {preview(unknown)} to exclude. "
+                f"The {role}s are {preview(labels)}."
+            )
+        chosen = spelled.isin([spelling(label) for label in wanted])
+        keep &= ~chosen[codes]
+        count = counted(int(chosen.sum()), role)
+        remarks.append(f"{count} excluded on request: {preview(labels[chosen], 10)}.")
+    if not keep.any():
+        raise InputError("Every rating is excluded. Exclude fewer raters or items.")
+    return ratings.subset(keep), remarks

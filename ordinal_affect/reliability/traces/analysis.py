@@ -1,0 +1,186 @@
+"""Everything about the reliability of one traced dimension, in one call."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ordinal_affect.convert.consensus import Threshold
+from ordinal_affect.convert.traces.grid import Grid, Lag, lay_grid
+from ordinal_affect.convert.traces.lag import estimate_lag
+from ordinal_affect.convert.traces.table import Traces, check_traces
+from ordinal_affect.core.errors import InputError, counted, preview
+from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.reliability.intervals import check_confidence
+from ordinal_affect.reliability.ratings.result import verdict
+from ordinal_affect.reliability.traces.blocks import Blocks, choose_blocks
+from ordinal_affect.reliability.traces.coefficients import (
+    summary_agreement,
+    window_agreement,
+)
+from ordinal_affect.reliability.traces.raters import rater_table, stimulus_table
+from ordinal_affect.reliability.traces.result import TraceReliability
+
+_WINDOW_FACTORS = (1 / 6, 1 / 3, 2 / 3, 1, 2, 4)
+_LAGS = (0.0, 1.0, 2.0, 3.0)
+_BOUNDS = ["estimate", "ci_low", "ci_high"]
+
+
+def trace_reliability(
+    traces: pd.DataFrame | Traces,
+    *,
+    window: float = 3.0,
+    lag: Lag = 0.0,
+    threshold: Threshold = 0.0,
+    windows: Sequence[float] | None = None,
+    lags: Sequence[float] | None = None,
+    stimulus: Hashable | None = "stimulus",
+    rater: Hashable | None = "rater",
+    time: Hashable = "time",
+    value: Hashable = "value",
+    interpolate: bool = False,
+    max_gap: float | None = None,
+    confidence_level: float | None = 0.95,
+) -> TraceReliability:
+    """Measure whether raters agree on the level, the shape and the direction of their traces.
+
+    Neighbouring windows are not independent, so the intervals are a jackknife over stimuli or,
+    with fewer than five, over long blocks of time. They speak of these raters on new material.
+
+    Parameters
+    ----------
+    traces : DataFrame
+        One row per stimulus, rater and time.
+    window : float, default=3.0
+        Seconds. Each trace is averaged in successive windows, and a short last one is kept.
+    lag : float, or dict or Series by rater, default=0.0
+        As in `trace_windows`.
+    threshold : float or str, default=0.0
+        The largest step that counts as rest, or a percentage of each trace's range such as "5%".
+    windows : list of float, optional
+        The sizes for `by_window`. By default those from a sixth of `window` to four times it
+        that the traces are fine enough and long enough for.
+    lags : list of float, optional
+        The lags for `by_lag`; by default 0, 1, 2 and 3 s. An empty list skips that table.
+    stimulus, rater, time, value, interpolate, max_gap
+        The columns and how to read them, as in `check_traces`.
+    confidence_level : float or None, default=0.95
+        None skips the intervals.
+
+    Examples
+    --------
+    >>> traces = pd.DataFrame({"rater": list("aaaabbbb"), "time": [0, 1, 2, 3] * 2})
+    >>> traces["value"] = [1, 3, 2, 4, 10, 30, 20, 40]
+    >>> result = trace_reliability(traces, window=1, stimulus=None)
+    >>> [round(each.estimate, 2) for each in (result.values, result.normalized, result.signed)]
+    [-0.4, 1.0, 1.0]
+    """
+    check_confidence(confidence_level)
+    checked = check_traces(
+        traces,
+        stimulus=stimulus,
+        rater=rater,
+        time=time,
+        value=value,
+        interpolate=interpolate,
+        max_gap=max_gap,
+    )
+    grid = lay_grid(checked, window, lag=lag)
+    n_raters = np.bincount(grid.item, ~np.isnan(grid.mean))
+    if (n_raters >= 2).sum() < 2:
+        raise InputError(
+            f"No two raters share two windows of {window:g} s, so there is nothing to compare. "
+            "Check that a stimulus has the same label for every rater, and that the window is "
+            "shorter than the stimuli."
+        )
+    blocks = choose_blocks(grid)
+
+    def measure(grid: Grid) -> dict[str, Estimate]:
+        return window_agreement(grid, blocks.of_items(grid), threshold, confidence_level)
+
+    main = measure(grid)
+    sizes = _default_windows(grid) if windows is None else windows
+    by_window = {s: main if s == window else measure(lay_grid(checked, s, lag=lag)) for s in sizes}
+    by_lag: dict[float | str, dict[str, Estimate]] = {}
+    raters = rater_table(grid, threshold, blocks.span)
+    if lags is None or len(lags):
+        half = float(checked.last_times.max()) / 2
+        for shift in [each for each in _LAGS if each < half] if lags is None else lags:
+            by_lag[shift] = measure(lay_grid(checked, window, lag=shift))
+        own = estimate_lag(checked, step=max(0.25, window / 12), max_lag=max(6.0, 2 * window))
+        by_lag["own"] = measure(lay_grid(checked, window, lag=own.lags))
+        raters.insert(raters.shape[1] - 1, "lag", own.raters["lag_to_others"])
+    unit = "stimuli" if blocks.unit == "stimuli" else "blocks"
+    estimates = {key: _reworded(estimate, unit) for key, estimate in main.items()}
+    for key, estimate in summary_agreement(grid, threshold, confidence_level).items():
+        estimates[key] = _reworded(estimate, "stimuli")
+    return TraceReliability(
+        name=str(value),
+        **estimates,
+        verdicts={key: verdict(main[key].estimate) for key in list(main)[:3]},
+        by_window=_sweep(by_window, "window"),
+        by_lag=_sweep(by_lag, "lag"),
+        raters=raters,
+        stimuli=stimulus_table(grid, threshold),
+        means=_means(grid),
+        unit=blocks.unit,
+        n_units=len(np.unique(blocks.of_items(grid)[n_raters >= 2])),
+        notes=_notes(grid, raters, blocks if confidence_level else None),
+        window=window,
+        lag=lag,
+        threshold=threshold,
+        confidence_level=confidence_level,
+    )
+
+
+def _default_windows(grid: Grid) -> list[float]:
+    shortest, longest = np.median(grid.traces.period), grid.n_windows.max() * grid.window / 4
+    sizes = [round(grid.window * factor, 3) for factor in _WINDOW_FACTORS if factor != 1]
+    return sorted({grid.window, *(s for s in sizes if max(shortest - 1e-6, 0) < s <= longest)})
+
+
+def _sweep(results: dict, name: str) -> pd.DataFrame:
+    rows = [
+        (setting, key, *(getattr(estimate, bound) for bound in _BOUNDS))
+        for setting, estimates in results.items()
+        for key, estimate in estimates.items()
+    ]
+    return pd.DataFrame(rows, columns=[name, "coefficient", *_BOUNDS])
+
+
+def _reworded(estimate: Estimate, unit: str) -> Estimate:
+    """Say what the clusters of the interval are."""
+    one = "stimulus" if unit == "stimuli" else "block"
+    note, method = (
+        text.replace("clusters", unit).replace("cluster", one)
+        for text in (estimate.note, estimate.method)
+    )
+    return replace(estimate, note=note, method=method)
+
+
+def _means(grid: Grid) -> pd.DataFrame:
+    table = grid.table(mean=grid.mean, normalized=grid.normalized("zscore").mean)
+    fused = table[["mean", "normalized"]].groupby(grid.item).transform("mean")
+    return table.assign(consensus=fused["mean"], normalized_consensus=fused["normalized"])
+
+
+def _notes(grid: Grid, raters: pd.DataFrame, blocks: Blocks | None) -> list[str]:
+    notes, present = [], ~np.isnan(grid.mean)
+    if n_empty := int((~present).sum()):
+        notes.append(
+            f"Missing, in a gap or before or after a trace: {n_empty:,} of the raters' "
+            f"{len(present):,} windows ({n_empty / len(present):.1%})."
+        )
+    if n_single := int((np.bincount(grid.item, present) == 1).sum()):
+        notes.append(f"Left out {counted(n_single, 'window')} that only one rater covers.")
+    spread = pd.Series(grid.mean).groupby(grid.rater).agg(["min", "max"])
+    if len(still := raters.index[spread.index[spread["min"] == spread["max"]]]):
+        notes.append(f"Never moved, and stay at 0 when normalised: {preview(still)}.")
+    if blocks is not None and blocks.too_short:
+        notes.append(
+            f"The traces stay alike for about {blocks.span:.0f} s, and the blocks last only "
+            f"{blocks.seconds:.0f} s, so the intervals may be too narrow. More stimuli or longer "
+            "ones would mend that."
+        )
+    return notes

@@ -1,0 +1,100 @@
+"""What `trace_reliability` returns."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ordinal_affect.convert.consensus import Threshold
+from ordinal_affect.convert.traces.grid import Lag
+from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.result import Result
+from ordinal_affect.reliability.ratings.result import verdict
+from ordinal_affect.reliability.traces.coefficients import (
+    NAMES,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class TraceReliability(Result):
+    """How far raters agree on a traced dimension.
+
+    Attributes
+    ----------
+    name : str
+        The column of values.
+    values, normalized : Estimate
+        Interval alpha of the window means: as given, and as z-scores within each rater.
+    direction, signed : Estimate
+        Nominal alpha, and signed differential agreement, of rise, fall or rest between windows.
+    mean, rise, fall : Estimate
+        Cronbach's alpha over stimuli of each trace's mean, mean rise and mean fall.
+    verdicts : dict
+        For `values`, `normalized` and `direction`, where alpha lies against 0.8 and 0.667.
+    by_window : DataFrame
+        The first four coefficients with their intervals, by `window` and `coefficient`.
+    by_lag : DataFrame
+        The same by a `lag` common to all raters, which only moves the windows' edges. The rows
+        with the lag "own" first shift each rater by their own lag; as that is fitted to the same
+        traces, they are a little optimistic.
+    raters : DataFrame
+        `coverage`, `mean`, `sd`, `bias`, `pearson`, `alpha_without` and `flag` as in
+        `rater_diagnostics`; `signed` agreement with the others; `lag` against them in seconds.
+    stimuli : DataFrame
+        `raters`, `windows`, `coverage` and `signed` agreement.
+    means : DataFrame
+        Each trace's windows: `mean`, `normalized`, and the raters' mean of either, `consensus`
+        and `normalized_consensus`.
+    unit, n_units
+        What the intervals leave out in turn, "stimuli" or "blocks of time", and how many.
+    notes : list of str
+    window, lag, threshold, confidence_level
+        The settings.
+    """
+
+    name: str
+    values: Estimate
+    normalized: Estimate
+    direction: Estimate
+    signed: Estimate
+    mean: Estimate
+    rise: Estimate
+    fall: Estimate
+    verdicts: dict[str, str]
+    by_window: pd.DataFrame = field(repr=False)
+    by_lag: pd.DataFrame = field(repr=False)
+    raters: pd.DataFrame = field(repr=False)
+    stimuli: pd.DataFrame = field(repr=False)
+    means: pd.DataFrame = field(repr=False, metadata={"json": False})
+    unit: str
+    n_units: int
+    notes: list[str]
+    window: float
+    lag: Lag
+    threshold: Threshold
+    confidence_level: float | None
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give the coefficients, one to a row."""
+        return pd.concat([getattr(self, key).to_frame() for key in NAMES])
+
+    def __str__(self) -> str:
+        if np.isnan(self.values.estimate):
+            return "Every trace holds the same value throughout, so agreement is undefined."
+        words = {"reliable": "agree well", "tentative": "agree only tentatively"}
+
+        def said(key: str) -> str:
+            if self.verdicts[key] == "undefined":
+                return "cannot be compared"
+            agree = words.get(self.verdicts[key], "do not agree reliably")
+            return f"{agree} (alpha {getattr(self, key).estimate:z.2f})"
+
+        bounds = self.values.ci_low, self.values.ci_high
+        doubt = ""
+        if np.isfinite(bounds).all() and verdict(bounds[0]) != verdict(bounds[1]):
+            doubt = " The first of these verdicts is not firm: its interval crosses 0.667 or 0.8."
+        return (
+            f"On the values in {self.window:g} s windows the raters {said('values')}. With each "
+            f"rater's own offset and scale removed they {said('normalized')}. On whether a trace "
+            f"rises, falls or rests from one window to the next they {said('direction')}." + doubt
+        )
