@@ -19,6 +19,7 @@ from .convert import from_ratings as from_ratings
 from .convert import from_votes as from_votes
 from .convert import qualitative_agreement as qualitative_agreement
 from .convert import trace_windows as trace_windows
+from .core.conduct import keeping as keeping
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.errors import OrdinalAffectWarning as OrdinalAffectWarning

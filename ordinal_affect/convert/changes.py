@@ -5,13 +5,16 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.columns import column, combine_codes, label_codes, numbers
+from ordinal_affect.core.columns import column, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.listed import ListedPairs
 
 
+@recorded
 def from_changes(
     changes: pd.DataFrame,
     *,

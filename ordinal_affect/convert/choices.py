@@ -10,6 +10,7 @@ from ordinal_affect.convert.rows import side_by_side
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import fold, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale, declared_scale, level_positions
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.preferences.container import Preferences
@@ -29,6 +30,7 @@ _WORDS = {
 }
 
 
+@recorded
 def from_choices(
     first: Any,
     second: Any,
@@ -152,6 +154,7 @@ def _graded_answers(choice: pd.Series, levels: Scale) -> tuple[Ints, Floats]:
     return answer, np.where(answer <= _SECOND, np.ceil(np.abs(steps)), 1.0)
 
 
+@recorded
 def from_win_matrix(
     wins: Any, *, ties: Any = None, items: Any = None, groups: Any = None
 ) -> Preferences:

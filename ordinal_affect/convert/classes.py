@@ -11,10 +11,12 @@ from ordinal_affect.convert.ratings import from_ratings
 from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.columns import as_series, column_names, fold
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale, declared_scale, level_positions
 from ordinal_affect.preferences.container import Preferences
 
 
+@recorded
 def from_classes(
     labels: Any,
     *,

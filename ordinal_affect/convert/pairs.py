@@ -9,10 +9,12 @@ from ordinal_affect.convert.labels import named_items, rater_labels
 from ordinal_affect.convert.rows import side_by_side
 from ordinal_affect.core.columns import numbers, truth_values
 from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.listed import ListedPairs
 
 
+@recorded
 def from_pairs(
     winner: Any,
     loser: Any,

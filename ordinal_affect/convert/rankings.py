@@ -10,21 +10,17 @@ import pandas as pd
 from ordinal_affect.convert.labels import is_blank, named_items, rater_labels
 from ordinal_affect.convert.rows import side_by_side
 from ordinal_affect.core.arrays import Floats, Ints, ranges
-from ordinal_affect.core.columns import (
-    column,
-    combine_codes,
-    fold,
-    has_column,
-    label_codes,
-    numbers,
-)
+from ordinal_affect.core.columns import column, fold, has_column, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.listed import ListedPairs
 from ordinal_affect.preferences.pairs import check_listable
 
 
+@recorded
 def from_rankings(
     rankings: Any,
     *,
@@ -159,6 +155,7 @@ def _from_lists(rankings: Any) -> tuple[dict[str, pd.Series], Ints, Any]:
     return table, np.repeat(np.arange(len(sizes)), sizes), None
 
 
+@recorded
 def from_best_worst(
     options: Any,
     best: Any,

@@ -16,10 +16,12 @@ from ordinal_affect.convert.consensus import (
 )
 from ordinal_affect.convert.tallies import tally_across, tally_shared
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import column, label_codes
+from ordinal_affect.core.columns import column
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.result import Result
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.preferences.container import Preferences
 
@@ -85,6 +87,7 @@ class RatingConsensus(Result):
         return describe_kept(self.n_pairs, self.n_ties, self.n_compared)
 
 
+@recorded
 def rating_consensus(
     data: Any,
     *,

@@ -5,12 +5,15 @@ from typing import Any
 import pandas as pd
 
 from ordinal_affect.convert.rows import as_typed, several_columns, side_by_side
-from ordinal_affect.core.columns import combine_codes, label_codes, numbers
+from ordinal_affect.core.columns import numbers
+from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.scales import Scale, ordered_values
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.rule import RulePairs
 
 
+@recorded
 def from_ratings(
     values: Any,
     *,

@@ -9,14 +9,17 @@ import pandas as pd
 from ordinal_affect.convert.classes import class_codes, find_classes
 from ordinal_affect.convert.ratings import from_ratings
 from ordinal_affect.core.arrays import Floats
-from ordinal_affect.core.columns import column, fold, label_codes, numbers
+from ordinal_affect.core.columns import column, fold, numbers
 from ordinal_affect.core.errors import InputError, LimitError, preview
+from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.preferences.container import Preferences
 
 MAX_CLASSES = 1_000
 
 
+@recorded
 def count_votes(
     votes: pd.DataFrame, *, item: Hashable = "item", value: Hashable = "value"
 ) -> pd.DataFrame:
@@ -48,6 +51,7 @@ def count_votes(
     return pd.DataFrame(counts.reshape(len(items), len(classes)), items, classes)
 
 
+@recorded
 def vote_similarity(counts: Any) -> pd.DataFrame:
     """Estimate how related the classes are from which votes occur together.
 
@@ -66,6 +70,7 @@ def vote_similarity(counts: Any) -> pd.DataFrame:
     return pd.DataFrame(_cosines(table.to_numpy()), table.columns, table.columns)
 
 
+@recorded
 def vote_relevance(
     counts: Any, *, target: Any, similarity: Any = None, prior: float = 1.0
 ) -> pd.Series:
@@ -106,6 +111,7 @@ def vote_relevance(
     return pd.Series(relevance.round(12), table.index, name="relevance")
 
 
+@recorded
 def from_votes(
     counts: Any,
     *,

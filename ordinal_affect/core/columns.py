@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.arrays import Bools, Floats, Ints
-from ordinal_affect.core.errors import InputError, counted, preview
+from ordinal_affect.core.arrays import Bools, Floats
+from ordinal_affect.core.conduct import keyword
+from ordinal_affect.core.errors import InputError, MissingColumnError, counted, preview
+from ordinal_affect.core.reading import note_role
 
 _QUALITY = re.compile(r"quality_.+_(coverage|normal|rejected|snr|flat|clipped)(_.+)?")
 _TRUTH = {"true": True, "yes": True, "1": True, "1.0": True}
@@ -41,22 +43,26 @@ def find_column(data: pd.DataFrame, name: Hashable, role: str = "") -> Hashable:
     """
     if not isinstance(data, pd.DataFrame):
         raise InputError(
-            f"Expected a pandas DataFrame; got {type(data).__name__}. "
+            f"Expected a pandas or polars DataFrame; got {type(data).__name__}. "
             "Read a file with read_table(path)."
         )
     if data.columns.is_unique and name in data.columns:
-        return name
-    found = [label for label in data.columns if label == name]
-    found = found or [label for label in data.columns if fold(label) == fold(name)]
+        found = [name]
+    else:
+        found = [label for label in data.columns if label == name]
+        found = found or [label for label in data.columns if fold(label) == fold(name)]
     if len(found) == 1:
+        note_role(role, found if role else [])
         return found[0]
     if found:
         raise InputError(f"Several columns match {name!r}: {preview(found)}. Rename all but one.")
     close = get_close_matches(str(name), [str(label) for label in data.columns], n=1)
-    raise InputError(
-        f"There is no column {name!r}{f' (given as {role})' if role else ''}. "
+    raise MissingColumnError(
+        f"There is no column {name!r}{f' (given as {keyword(role)})' if role else ''}. "
         + (f"Did you mean {close[0]!r}? " if close else "")
-        + f"Name one of the table's columns: {preview(data.columns, limit=20)}."
+        + f"Name one of the table's columns: {preview(data.columns, limit=20)}.",
+        column=name,
+        setting=role or None,
     )
 
 
@@ -95,6 +101,7 @@ def select_columns(
         if isinstance(name, str) and "*" in name and name not in columns:
             pattern = fold(name).replace("[", "[[]")
             matches = [label for label in columns if fnmatchcase(fold(label), pattern)]
+        note_role(role, matches if role else [])
         found += matches or [find_column(data, name, role)]
     return list(dict.fromkeys(found))
 
@@ -111,50 +118,6 @@ def as_series(values: Any, role: str) -> pd.Series:
     if getattr(values, "ndim", 1) != 1:
         raise InputError(f"{role} must be one column; got shape {values.shape}.")
     return pd.Series(values, name=role)
-
-
-def label_codes(labels: pd.Series) -> tuple[Ints, pd.Index]:
-    """Number the labels of raters, items or groups in sorted order.
-
-    A missing label is an error. So are two that differ only in letter case or spaces:
-    they could be one person, whose rows would then fall on both sides of a split.
-    """
-    codes, distinct = pd.factorize(labels, sort=True)
-    distinct = pd.Index(np.asarray(distinct)) if distinct.dtype == "category" else distinct
-    missing = codes < 0
-    if distinct.dtype.kind == "O" or pd.api.types.is_string_dtype(distinct):
-        folded = distinct.astype(str)
-        if not "".join(folded.tolist()).isascii():
-            folded = folded.str.normalize("NFKC")
-        folded = folded.str.strip().str.lower()
-        if (blank := folded == "").any():
-            missing |= blank[codes]
-        if not missing.any() and folded.has_duplicates:
-            alike = distinct[folded == folded[folded.duplicated()][0]]
-            raise InputError(
-                f"Column {labels.name!r} holds {preview(alike)}, which differ only in letter case, "
-                "spaces or type. Spell them alike if they are the same, or rename one if not."
-            )
-    if missing.any():
-        raise InputError(
-            f"Column {labels.name!r} is empty in {counted(int(missing.sum()), 'row')} "
-            f"({preview(labels.index[missing])}). Fill in the label or remove those rows."
-        )
-    return codes.astype(np.int64, copy=False), distinct.rename(labels.name)
-
-
-def combine_codes(first: Ints, *others: Ints) -> Ints:
-    """Number the distinct combinations of several codes, in sorted order."""
-    for other in others:
-        first = pd.factorize(first * (other.max(initial=0) + 1) + other, sort=True)[0]
-    return first
-
-
-def same_division(first: Ints, second: Ints) -> bool:
-    """Tell whether two codings put the same rows together, whatever their numbers."""
-    return len(first) == len(second) and (
-        len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
-    )
 
 
 def numbers(values: pd.Series, *, missing: bool = True) -> Floats:

@@ -2,13 +2,59 @@
 
 import sys
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
+from copy import copy
 from itertools import islice
-from typing import Any
+from typing import Any, Self
+
+from ordinal_affect.core.reading import note
 
 
 class InputError(ValueError):
-    """A mistake in the data or settings. The message names the cause and the remedy."""
+    """A mistake in the data or settings. The message names the cause and the remedy.
+
+    Attributes
+    ----------
+    column : label or None
+        The column at fault, where there is one.
+    values : list
+        The cells or labels at fault, where some are.
+    setting : str or None
+        The setting at fault, by its Python name.
+    path : path or None
+        The file at fault.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        column: Hashable = None,
+        values: Iterable[Any] = (),
+        setting: str | None = None,
+        path: Any = None,
+    ) -> None:
+        super().__init__(message)
+        self.column, self.values, self.setting, self.path = column, list(values), setting, path
+
+    def amended(self, before: str = "", after: str = "", **fields: Any) -> Self:
+        """Return the same error, with its place before the message or a further remedy after."""
+        error = copy(self)
+        error.args = (sentences(before, str(self), after),)
+        vars(error).update(fields)
+        return error
+
+
+class MissingColumnError(InputError):
+    """The table lacks `column`, which `setting` names."""
+
+
+class UnorderedError(InputError):
+    """Ratings are text, and no scale puts them in order."""
+
+
+class OffScaleError(InputError):
+    """Some ratings are not on the scale, or are words among numbers."""
 
 
 class LimitError(InputError):
@@ -20,7 +66,11 @@ class OrdinalAffectWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    """Issue our warning, pointing at the first line outside this package."""
+    """Issue our warning, pointing at the first line outside this package.
+
+    The result that is being computed keeps it too, for readers who do not see the terminal.
+    """
+    note(message)
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("ordinal_affect."):
         frame, level = frame.f_back, level + 1

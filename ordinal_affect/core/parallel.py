@@ -6,7 +6,8 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
-from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.conduct import Conduct, conduct, conducted
+from ordinal_affect.core.errors import InputError, OrdinalAffectWarning, warn
 from ordinal_affect.core.settings import check_number
 
 Job = TypeVar("Job")
@@ -65,13 +66,16 @@ def run_jobs(
     with closing(finished), _progress(description, len(jobs)) as advance:
         for position, outcome, issued in finished:
             for warning in issued:
-                warnings.warn(warning, stacklevel=2)
+                if isinstance(warning, OrdinalAffectWarning):
+                    warn(str(warning))
+                else:
+                    warnings.warn(warning, stacklevel=2)
             advance()
             yield position, outcome
 
 
-def _call(job: tuple[int, Job], function: Callable[[Job], Outcome]) -> Finished:
-    with warnings.catch_warnings(record=True) as caught:
+def _call(job: tuple[int, Job], function: Callable[[Job], Outcome], caller: Conduct) -> Finished:
+    with warnings.catch_warnings(record=True) as caught, conducted(**vars(caller)):
         outcome = function(job[1])
     return job[0], outcome, [one.message for one in caught if isinstance(one.message, Warning)]
 
@@ -82,7 +86,7 @@ def _on_processes(
     from joblib import Parallel, delayed, effective_n_jobs
 
     pool = Parallel(min(effective_n_jobs(n_jobs), len(jobs)), return_as="generator_unordered")
-    yield from pool(delayed(_call)(job, function) for job in enumerate(jobs))
+    yield from pool(delayed(_call)(job, function, conduct()) for job in enumerate(jobs))
 
 
 def _on_cluster(
@@ -101,11 +105,12 @@ def _on_cluster(
             f"No Dask scheduler answers at '{scheduler}' ({error}). "
             "Give the address that `dask scheduler` prints."
         ) from None
+    caller = conduct()
     with client:
         # Bound in a closure, so that Dask takes no tuple or string in a job for part of its graph.
         futures = as_completed(
             [
-                client.submit(lambda job=job: _call(job, function), pure=False)
+                client.submit(lambda job=job: _call(job, function, caller), pure=False)
                 for job in enumerate(jobs)
             ],
             loop=client.loop,

@@ -3,12 +3,21 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
+from ordinal_affect.core.reading import Reading
+
 if TYPE_CHECKING:
     import pandas as pd
 
 
 class Result(ABC):
     """Base of the frozen results: each has a main table, which a notebook shows."""
+
+    reading: Reading | None = None
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """What the result rests on, such as its raters and items."""
+        return {}
 
     @abstractmethod
     def to_frame(self) -> "pd.DataFrame":

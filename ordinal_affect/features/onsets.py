@@ -5,8 +5,9 @@ from collections.abc import Hashable
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import column, has_column, label_codes, numbers
+from ordinal_affect.core.columns import column, has_column, numbers
 from ordinal_affect.core.errors import InputError, preview, warn
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.features.window_tables import PLACEMENT, table_bounds
 from ordinal_affect.preferences.container import Preferences, as_index
 

@@ -12,8 +12,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from ordinal_affect.core.arrays import Floats
-from ordinal_affect.core.columns import find_column, key_column, label_codes, select_columns
+from ordinal_affect.core.columns import find_column, key_column, select_columns
 from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.learners.base import MetaRanker
 from ordinal_affect.learners.wrapping import seeded_clone

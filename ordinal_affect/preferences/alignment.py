@@ -6,15 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Ints
-from ordinal_affect.core.columns import (
-    column_names,
-    combine_codes,
-    find_column,
-    fold,
-    is_quality,
-    label_codes,
-)
+from ordinal_affect.core.columns import column_names, find_column, fold, is_quality
 from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.preferences.container import CONTEXT, Preferences, as_index
 from ordinal_affect.preferences.listed import ListedPairs

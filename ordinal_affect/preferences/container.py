@@ -11,9 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordinal_affect.core.arrays import Floats, Ints, frozen
-from ordinal_affect.core.columns import as_series, combine_codes, label_codes, numbers
+from ordinal_affect.core.columns import as_series, numbers
 from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_number, generator
 from ordinal_affect.preferences.listed import ListedPairs
 from ordinal_affect.preferences.pairs import Pairs

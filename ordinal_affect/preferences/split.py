@@ -7,8 +7,9 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator, GroupKFold
 
 from ordinal_affect.core.arrays import Ints
-from ordinal_affect.core.columns import as_series, label_codes, same_division
+from ordinal_affect.core.columns import as_series
 from ordinal_affect.core.errors import InputError, counted
+from ordinal_affect.core.roles.labels import label_codes, same_division
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.preferences.accuracy import pair_weights
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_rows

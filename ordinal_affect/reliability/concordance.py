@@ -10,6 +10,7 @@ import numpy as np
 from ordinal_affect.core.errors import InputError, sentences
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Columns, check_ratings
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence, critical_value
 from ordinal_affect.reliability.overlap import (
@@ -37,6 +38,7 @@ class Concordance(Estimate):
     bias_correction: float = math.nan
 
 
+@recorded
 def concordance(
     data: Any,
     *,

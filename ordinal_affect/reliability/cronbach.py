@@ -9,8 +9,9 @@ import numpy as np
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import InputError, LimitError, preview, sentences
 from ordinal_affect.core.estimate import Estimate
-from ordinal_affect.core.missing_codes import missing_codes
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings, numeric_grid
+from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.values import missing_codes
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.reliability.alpha.tally import BLOCK
@@ -27,6 +28,7 @@ from ordinal_affect.reliability.overlap import (
 MAX_PAIRWISE_CELLS = 50_000_000
 
 
+@recorded
 def cronbach_alpha(
     data: Any,
     *,

@@ -12,6 +12,7 @@ from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import LimitError, counted, sentences
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale, level_values
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.reliability import rater_pairs
@@ -76,6 +77,7 @@ def categories(ratings: Ratings, weights: str | None) -> tuple[Ints, Floats]:
     return np.searchsorted(points, used)[codes], apart
 
 
+@recorded
 def fleiss_kappa(
     data: Any,
     *,
@@ -124,6 +126,7 @@ def fleiss_kappa(
     return replace(result, statistic=z, pvalue=math.erfc(abs(z) / math.sqrt(2)))
 
 
+@recorded
 def gwet_ac(
     data: Any,
     *,
@@ -218,6 +221,7 @@ def _beyond_chance(
     )  # fmt: skip
 
 
+@recorded
 def cohen_kappa(
     data: Any,
     *,

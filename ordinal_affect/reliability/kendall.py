@@ -11,6 +11,7 @@ from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import sentences
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.reliability import rater_pairs
 from ordinal_affect.reliability.alpha.distances import cells, sum_below
@@ -49,6 +50,7 @@ def centred_ranks(groups: Ints, codes: Ints) -> Floats:
     return (sum_below(group, counts) - np.bincount(group, counts)[group] / 2)[cell]
 
 
+@recorded
 def kendall_w(
     data: Any,
     *,
@@ -125,6 +127,7 @@ def kendall_w(
     )  # fmt: skip
 
 
+@recorded
 def mean_spearman(
     data: Any,
     *,

@@ -5,7 +5,7 @@ All text is plain text: the page escapes it. A section skips `None` and empty bl
 `Notice(result.note)` needs no `if`.
 
 >>> import pandas as pd
->>> from ordinal_affect.reporting.formats import interval, percent
+>>> from ordinal_affect.core.formats import interval, percent
 >>> raters = pd.DataFrame({"coverage": [1.0, 0.8]}, index=pd.Index(["a", "b"], name="rater"))
 >>> def sections(result):
 ...     return [

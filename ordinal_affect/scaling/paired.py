@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.scaling.outcomes import DEFAULT_PRIOR, LINKS
@@ -21,6 +22,7 @@ from ordinal_affect.scaling.scores import (
 from ordinal_affect.scaling.tallies import Tallies, labelled_pairs
 
 
+@recorded
 def bradley_terry(
     preferences: Preferences,
     *,

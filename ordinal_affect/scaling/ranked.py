@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats, Ints
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.scaling import ranking_kernels
 from ordinal_affect.scaling.information import Information
@@ -22,6 +23,7 @@ from ordinal_affect.scaling.scores import (
 )
 
 
+@recorded
 def plackett_luce(
     data: pd.DataFrame,
     *,

@@ -8,8 +8,9 @@ import pandas as pd
 from scipy import sparse
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
-from ordinal_affect.core.columns import column, column_names, combine_codes, label_codes, numbers
+from ordinal_affect.core.columns import column, column_names, numbers
 from ordinal_affect.core.errors import InputError, LimitError, counted, preview
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.scaling.connections import Connections
 
 MAX_ENTRIES = 20_000_000

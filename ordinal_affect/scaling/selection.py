@@ -8,6 +8,7 @@ from scipy import special
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import InputError, LimitError, counted, preview, warn
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.preferences.container import Preferences, as_index
 from ordinal_affect.preferences.listed import ListedPairs
@@ -20,6 +21,7 @@ MAX_PAIRS = 5_000_000
 _STRETCH = 128
 
 
+@recorded
 def next_pairs(
     preferences: Any,
     n_pairs: int | None = None,

@@ -15,6 +15,7 @@ from scipy import special
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import column, column_names
 from ordinal_affect.core.errors import InputError, preview, sentences
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.significance.corrections import check_comparison, pair_differences, pair_table
 from ordinal_affect.significance.designs import Blocks, check_distinct, conditions_of, read_blocks
@@ -22,6 +23,7 @@ from ordinal_affect.significance.ranks import ROUNDING
 from ordinal_affect.significance.results import AnovaTest
 
 
+@recorded
 def rm_anova(
     data: pd.DataFrame,
     *,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import sentences
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.significance import tails
 from ordinal_affect.significance.ranks import midranks
@@ -21,6 +22,7 @@ EXACT_UNTIED_PAIRS = 49
 _EXACT = tails.rank_method(is_exact=True, continuity=False)
 
 
+@recorded
 def spearman_test(
     x: Any,
     y: Any,
@@ -70,6 +72,7 @@ def spearman_test(
     )
 
 
+@recorded
 def kendall_test(
     x: Any,
     y: Any,

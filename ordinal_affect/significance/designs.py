@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
-from ordinal_affect.core.columns import column, label_codes
+from ordinal_affect.core.columns import column
 from ordinal_affect.core.errors import InputError, counted, preview
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.scales import Scale, ordered_values
 from ordinal_affect.significance.corrections import check_conditions
 from ordinal_affect.significance.samples import shared_scale

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from ordinal_affect.core.errors import sentences
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.significance.corrections import check_comparison, pair_differences, pair_table
@@ -24,6 +25,7 @@ POSTHOC_NAMES = {
 }
 
 
+@recorded
 def friedman(
     data: Any,
     *,

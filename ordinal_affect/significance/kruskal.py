@@ -10,6 +10,7 @@ from scipy import special
 
 from ordinal_affect.core.columns import as_series, column
 from ordinal_affect.core.errors import InputError, preview, sentences
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale, ordered_values
 from ordinal_affect.significance.corrections import check_comparison, pair_differences, pair_table
 from ordinal_affect.significance.designs import check_distinct, conditions_of
@@ -18,6 +19,7 @@ from ordinal_affect.significance.results import RankComparison
 from ordinal_affect.significance.samples import left_out, shared_scale
 
 
+@recorded
 def kruskal_wallis(
     data: Any,
     *samples: Any,

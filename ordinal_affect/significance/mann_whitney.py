@@ -6,6 +6,7 @@ import numpy as np
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import LimitError, sentences
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.significance import tails
 from ordinal_affect.significance.ranks import run_starts, runs
@@ -17,6 +18,7 @@ AUTO_EXACT_PRODUCT = 50 * 100
 MAX_EXACT_PRODUCT = 150 * 300
 
 
+@recorded
 def mann_whitney(
     x: Any,
     y: Any,

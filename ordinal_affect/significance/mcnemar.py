@@ -7,12 +7,14 @@ import numpy as np
 from scipy import special
 
 from ordinal_affect.core.errors import InputError, preview, sentences
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale, level_values
 from ordinal_affect.significance import tails
 from ordinal_affect.significance.results import HypothesisTest
 from ordinal_affect.significance.samples import paired
 
 
+@recorded
 def mcnemar(
     x: Any,
     y: Any,

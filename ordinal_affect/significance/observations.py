@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.columns import column, column_names, combine_codes, fold, label_codes
+from ordinal_affect.core.columns import column, column_names, fold
 from ordinal_affect.core.errors import InputError, counted, preview, sentences
-from ordinal_affect.core.missing_codes import refuse_missing_codes
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
+from ordinal_affect.core.roles.values import refuse_missing_codes
 from ordinal_affect.core.scales import Scale, declared_scale, level_values, ordered_values
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.significance.designs import check_distinct, conditions_of, stack_columns

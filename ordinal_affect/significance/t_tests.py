@@ -6,12 +6,14 @@ from typing import Any
 from scipy import special
 
 from ordinal_affect.core.errors import sentences
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.significance import tails
 from ordinal_affect.significance.results import HypothesisTest
 from ordinal_affect.significance.samples import paired
 
 
+@recorded
 def corrected_t_test(
     a: Any,
     b: Any,
@@ -52,6 +54,7 @@ def corrected_t_test(
     return _t_test(a, b, n_test / n_train, name, method, alternative, confidence_level)
 
 
+@recorded
 def paired_t_test(
     x: Any, y: Any, *, alternative: str = "two-sided", confidence_level: float | None = 0.95
 ) -> HypothesisTest:

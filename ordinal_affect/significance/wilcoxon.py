@@ -7,6 +7,7 @@ import numpy as np
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import InputError, LimitError, counted, sentences
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.significance import tails
@@ -20,6 +21,7 @@ MAX_EXACT_PAIRS = 1000
 MAX_EXACT_RANK_SUM = 1_000_000
 
 
+@recorded
 def wilcoxon(
     x: Any,
     y: Any = None,

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Ints
-from ordinal_affect.core.columns import column_names, has_column, is_quality, label_codes
+from ordinal_affect.core.columns import column_names, has_column, is_quality
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.files import FilePath
 from ordinal_affect.core.parallel import run_jobs
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.features.events import event_contrasts, event_windows
 from ordinal_affect.features.study import StudyFeatures
 from ordinal_affect.features.window_tables import check_one_clock, check_sliding, split_windows

@@ -16,8 +16,8 @@ from ordinal_affect import learners
 from ordinal_affect.convert.ratings import from_ratings
 from ordinal_affect.core.columns import column, find_column, fold, has_column, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
-from ordinal_affect.core.missing_codes import refuse_missing_codes
 from ordinal_affect.core.result import Result
+from ordinal_affect.core.roles.values import refuse_missing_codes
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.evaluation.compare.design import match_features

@@ -10,7 +10,7 @@ import pandas as pd
 from ordinal_affect import significance
 from ordinal_affect.core.columns import column_names, find_column, fold
 from ordinal_affect.core.errors import InputError, sentences
-from ordinal_affect.core.missing_codes import without_missing
+from ordinal_affect.core.roles.values import without_missing
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.significance.corrections import check_comparison

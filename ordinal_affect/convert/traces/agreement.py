@@ -20,6 +20,7 @@ from ordinal_affect.convert.traces.grid import Grid, Lag, lay_grid
 from ordinal_affect.convert.traces.table import Traces, check_traces
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.preferences.container import Preferences
@@ -181,6 +182,7 @@ class QualitativeAgreement(Result):
         return describe_kept(*self.stimuli[["pairs", "ties", "compared"]].sum())
 
 
+@recorded
 def qualitative_agreement(
     traces: pd.DataFrame | Traces,
     *,

@@ -6,8 +6,10 @@ import pandas as pd
 from ordinal_affect.convert.traces.kernels import merge_rounding
 from ordinal_affect.convert.traces.preferences import covered_values, window_keys
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import column, combine_codes, label_codes, numbers
+from ordinal_affect.core.columns import column, numbers
 from ordinal_affect.core.errors import counted, preview, warn
+from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_choice
 
 FUSIONS = ("mean", "median", "weighted")
@@ -66,6 +68,7 @@ def _centred(values: Floats, group: Ints) -> Floats:
     return np.where(varies, values - grouped.transform("mean"), 0.0)
 
 
+@recorded
 def rater_weights(windows: pd.DataFrame) -> pd.Series:
     """Weigh each rater by how well they follow the others.
 
@@ -81,6 +84,7 @@ def rater_weights(windows: pd.DataFrame) -> pd.Series:
     return pd.Series(coded.weights(covered_values(windows, "mean")), coded.raters, name="weight")
 
 
+@recorded
 def fuse_raters(windows: pd.DataFrame, *, method: str = "mean") -> pd.DataFrame:
     """Join the raters of each window into one value of each statistic.
 

@@ -12,6 +12,7 @@ from ordinal_affect.convert.traces.table import Traces, check_traces
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import fold
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.settings import check_number
 
@@ -73,6 +74,7 @@ class LagEstimate(Result):
         return " ".join([*lines, self.note]).strip()
 
 
+@recorded
 def estimate_lag(
     traces: pd.DataFrame | Traces,
     *,

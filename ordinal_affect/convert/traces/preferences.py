@@ -10,6 +10,7 @@ from ordinal_affect.convert.ratings import from_ratings
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import column, fold, numbers
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.preferences.container import Preferences
 
@@ -44,6 +45,7 @@ def window_keys(windows: pd.DataFrame) -> pd.DataFrame:
     return keys
 
 
+@recorded
 def from_windows(
     windows: pd.DataFrame,
     *,

@@ -11,8 +11,10 @@ from ordinal_affect.convert.rows import as_typed
 from ordinal_affect.convert.traces import kernels
 from ordinal_affect.convert.traces.sampling import longest_step, sampling_periods
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import column, label_codes, numbers
+from ordinal_affect.core.columns import column, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.settings import check_number
 
 
@@ -58,6 +60,7 @@ class Traces:
         return self.time[self.offsets[1:] - 1]
 
 
+@recorded
 def check_traces(
     traces: pd.DataFrame | Traces,
     *,

@@ -7,8 +7,10 @@ import pandas as pd
 from ordinal_affect.convert.traces.grid import Lag, lay_grid
 from ordinal_affect.convert.traces.kernels import merge_rounding
 from ordinal_affect.convert.traces.table import Traces, check_traces
+from ordinal_affect.core.reading import recorded
 
 
+@recorded
 def trace_windows(
     traces: pd.DataFrame | Traces,
     *,
@@ -86,6 +88,7 @@ def trace_windows(
     )
 
 
+@recorded
 def align_traces(
     traces: pd.DataFrame | Traces,
     *,

@@ -12,11 +12,11 @@ from ordinal_affect.core.columns import (
     find_column,
 )
 from ordinal_affect.core.errors import InputError, LimitError
-from ordinal_affect.core.missing_codes import refuse_missing_codes
 from ordinal_affect.core.ratings.container import Ratings
 from ordinal_affect.core.ratings.labels import Columns, as_wide, label_rows
 from ordinal_affect.core.ratings.long import from_long, refuse_repeats
 from ordinal_affect.core.ratings.wide import from_counts, from_wide, refuse_summary
+from ordinal_affect.core.roles.values import refuse_missing_codes
 from ordinal_affect.core.scales import (
     Scale,
 )

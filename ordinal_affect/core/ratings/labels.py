@@ -6,41 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.columns import (
     as_series,
     column_names,
-    combine_codes,
     find_column,
     has_column,
-    label_codes,
     parse_numbers,
 )
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.roles.labels import key_codes
 
 Columns = Hashable | Sequence[Hashable]
-
-
-def key_codes(keys: list[pd.Series]) -> tuple[Ints, pd.Index]:
-    """Number the items that one or several columns identify, and give their labels."""
-    coded = [_codes(key) for key in keys]
-    if len(coded) == 1:
-        return coded[0]
-    codes = combine_codes(*(part for part, _ in coded))
-    row = np.zeros(codes.max(initial=-1) + 1, dtype=np.int64)
-    row[codes] = np.arange(len(codes))
-    return codes, pd.MultiIndex.from_arrays([labels[part[row]] for part, labels in coded])
-
-
-def _codes(key: pd.Series) -> tuple[Ints, pd.Index]:
-    """Give `label_codes`, by counting instead of hashing if the labels are serial numbers."""
-    if key.dtype != np.int64 or not len(key):
-        return label_codes(key)
-    serial = key.to_numpy()
-    if serial.min() < 0 or serial.max() > 4 * len(serial):
-        return label_codes(key)
-    used = np.bincount(serial) > 0
-    return (np.cumsum(used) - 1)[serial], pd.Index(np.flatnonzero(used), name=key.name)
 
 
 def one_each(cluster: Any, size: int, noun: str) -> pd.Series:

@@ -7,16 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Ints
-from ordinal_affect.core.columns import (
-    column,
-    column_names,
-    fold,
-    label_codes,
-)
+from ordinal_affect.core.columns import column, column_names, fold
 from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.ratings.container import Ratings
-from ordinal_affect.core.ratings.labels import Columns, key_codes, one_each
+from ordinal_affect.core.ratings.labels import Columns, one_each
 from ordinal_affect.core.ratings.values import read_values
+from ordinal_affect.core.roles.labels import key_codes, label_codes
 from ordinal_affect.core.scales import (
     Scale,
 )

@@ -6,14 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import (
-    label_codes,
-    numbers,
-)
+from ordinal_affect.core.columns import numbers
 from ordinal_affect.core.errors import InputError, LimitError, preview
 from ordinal_affect.core.ratings.container import Ratings
 from ordinal_affect.core.ratings.labels import one_each
 from ordinal_affect.core.ratings.values import read_values
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.scales import Scale, declared_scale
 
 MAX_VOTES = 50_000_000

@@ -10,6 +10,7 @@ import pandas as pd
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.files import FilePath
 from ordinal_affect.core.parallel import run_jobs
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.evaluation.compare.audit import audit_folds, audit_labels, screen_features
@@ -32,6 +33,7 @@ from ordinal_affect.evaluation.splitters.folds import (
 PAIR_COUNTS = (30, 100, 300, 1_000, 3_000, 10_000, 30_000)
 
 
+@recorded
 def compare(
     data: pd.DataFrame,
     *,

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from ordinal_affect.core.arrays import Floats, Ints, ratio
-from ordinal_affect.core.columns import combine_codes
+from ordinal_affect.core.roles.labels import combine_codes
 from ordinal_affect.evaluation.metrics.blocks import means_by
 from ordinal_affect.preferences.container import Preferences
 

@@ -13,14 +13,13 @@ from ordinal_affect.core.columns import (
     find_column,
     fold,
     is_quality,
-    label_codes,
     numbers,
-    same_division,
     select_columns,
     table_numbers,
 )
 from ordinal_affect.core.errors import InputError, counted, preview
-from ordinal_affect.core.missing_codes import refuse_missing_codes
+from ordinal_affect.core.roles.labels import label_codes, same_division
+from ordinal_affect.core.roles.values import refuse_missing_codes
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_rows

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import combine_codes
+from ordinal_affect.core.roles.labels import combine_codes
 from ordinal_affect.evaluation.compare.contrasts import Cells
 from ordinal_affect.evaluation.compare.controls import consensus_scores
 from ordinal_affect.evaluation.compare.fitting import BOTH, Outcome, Plan

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Ints
-from ordinal_affect.core.columns import combine_codes
 from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.roles.labels import combine_codes
 from ordinal_affect.core.windows import TIME_TOLERANCE
 from ordinal_affect.preferences.container import Preferences
 

@@ -8,14 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import (
-    column_names,
-    combine_codes,
-    key_column,
-    label_codes,
-    numbers,
-)
+from ordinal_affect.core.columns import column_names, key_column, numbers
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.core.windows import TIME_TOLERANCE
 from ordinal_affect.features.personal.keyed import KeyedTransformer

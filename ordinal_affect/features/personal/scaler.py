@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
-from ordinal_affect.core.columns import fold, key_column, label_codes, truth_values
+from ordinal_affect.core.columns import fold, key_column, truth_values
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.features.personal.keyed import KeyedTransformer
 

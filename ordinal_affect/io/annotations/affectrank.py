@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.columns import column, combine_codes, label_codes, numbers
+from ordinal_affect.core.columns import column, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.io.annotations.opening import Source, open_grid, table_under
 from ordinal_affect.io.annotations.tidy import described, naming

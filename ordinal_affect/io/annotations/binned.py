@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats
-from ordinal_affect.core.columns import column, fold, label_codes, numbers
+from ordinal_affect.core.columns import column, fold, numbers
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.io.annotations.numeric import open_trace, trace_rows
 from ordinal_affect.io.annotations.opening import (
     RaterFile,

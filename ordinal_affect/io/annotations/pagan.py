@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
-from ordinal_affect.core.columns import column, combine_codes, fold, label_codes, numbers
+from ordinal_affect.core.columns import column, fold, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.io.annotations.opening import Source, open_grid, table_under
 from ordinal_affect.io.annotations.tidy import described, naming

@@ -6,8 +6,9 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.columns import fold, label_codes
+from ordinal_affect.core.columns import fold
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.io.annotations.opening import Source, open_grid, require_rows
 from ordinal_affect.io.annotations.tidy import described, naming
 from ordinal_affect.io.cells import is_number

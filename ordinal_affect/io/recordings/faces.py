@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
-from ordinal_affect.core.columns import fold, label_codes, numbers
+from ordinal_affect.core.columns import fold, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.files import FilePath
 from ordinal_affect.core.recording import Recording, Signal
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.io.recordings.clock import even_samples
 from ordinal_affect.io.recordings.landmarks import read_without_landmarks

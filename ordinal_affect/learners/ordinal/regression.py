@@ -10,8 +10,9 @@ from scipy import special
 from sklearn.utils.validation import check_is_fitted
 
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import as_series, label_codes
+from ordinal_affect.core.columns import as_series
 from ordinal_affect.core.errors import InputError, LimitError, counted, preview, warn
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.learners.base import Ranker

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ordinal_affect.core.arrays import Bools, Floats, Ints
 from ordinal_affect.core.columns import as_series, numbers
 from ordinal_affect.core.errors import InputError, counted, preview
-from ordinal_affect.core.missing_codes import refuse_missing_codes
+from ordinal_affect.core.roles.values import refuse_missing_codes
 from ordinal_affect.core.scales import Scale, declared_scale, level_values, ordered_values
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_rows
 from ordinal_affect.preferences.container import Handle, Preferences

@@ -7,6 +7,7 @@ from typing import Any
 from ordinal_affect.core.errors import sentences
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Columns, check_ratings, numeric_grid
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.reliability.alpha.disagreement import (
@@ -24,6 +25,7 @@ BELOW_CHANCE = (
 )
 
 
+@recorded
 def krippendorff_alpha(
     data: Any,
     *,

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import InputError
-from ordinal_affect.core.missing_codes import missing_codes
 from ordinal_affect.core.ratings import Ratings, check_ratings
+from ordinal_affect.core.roles.values import missing_codes
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.reliability.alpha.distances import choose_distance, level_points
 from ordinal_affect.reliability.alpha.tally import BLOCK, Tally, tally

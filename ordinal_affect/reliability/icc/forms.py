@@ -10,6 +10,7 @@ import numpy as np
 from ordinal_affect.core.errors import InputError, preview, sentences
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.reliability.icc.bounds import f_quantiles, mls_bounds
@@ -58,6 +59,7 @@ class Intraclass(Estimate):
     n_averaged: float = 1.0
 
 
+@recorded
 def icc(
     data: Any,
     *,
@@ -122,6 +124,7 @@ def icc(
     return _from_variances(ratings, variances, form, confidence_level, n_averaged, interval)
 
 
+@recorded
 def icc_forms(
     data: Any,
     *,

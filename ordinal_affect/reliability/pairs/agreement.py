@@ -5,6 +5,7 @@ import numpy as np
 from ordinal_affect.core.arrays import Floats, ratio
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.reliability.pairs.judgements import (
     Judgements,
@@ -16,6 +17,7 @@ from ordinal_affect.reliability.pairs.judgements import (
 NAME = "Agreement on pairs"
 
 
+@recorded
 def pair_agreement(
     preferences: Preferences | Judgements,
     *,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.ratings import Columns, check_ratings
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.reliability.pairs.agreement import pair_agreement
@@ -19,6 +20,7 @@ from ordinal_affect.reliability.pairs.split_half import split_half_reliability
 from ordinal_affect.reliability.pairs.triads import count_triads, triad_share
 
 
+@recorded
 def preference_reliability(
     preferences: Preferences,
     *,

@@ -10,6 +10,7 @@ from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.reliability.pairs.judgements import (
@@ -23,6 +24,7 @@ from ordinal_affect.reliability.pairs.judgements import (
 NAME = "Consistency with ratings"
 
 
+@recorded
 def rating_consistency(
     preferences: Preferences | Judgements,
     ratings: Any,

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
-from ordinal_affect.core.columns import label_codes
 from ordinal_affect.core.errors import InputError, counted
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.preferences.listed import ListedPairs
 from ordinal_affect.preferences.pairs import check_listable

@@ -5,6 +5,7 @@ from scipy.special import expit
 
 from ordinal_affect.core.arrays import ratio
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.reliability.pairs.judgements import (
     Judgements,
@@ -18,6 +19,7 @@ from ordinal_affect.scaling.tallies import Tallies
 NAME = "Side bias"
 
 
+@recorded
 def side_bias(
     preferences: Preferences | Judgements,
     *,

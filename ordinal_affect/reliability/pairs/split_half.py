@@ -5,6 +5,7 @@ import numpy as np
 from ordinal_affect.core.arrays import Floats, ratio
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.reliability.grouped import group_mean
@@ -15,6 +16,7 @@ NAME = "Split-half reliability"
 _MIN_ITEMS = 4
 
 
+@recorded
 def split_half_reliability(
     preferences: Preferences | Judgements,
     *,

@@ -8,6 +8,7 @@ import pandas as pd
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.reliability.pairs.judgements import (
     Judgements,
@@ -30,6 +31,7 @@ class Triads:
     of_majority: bool
 
 
+@recorded
 def intransitive_triads(
     preferences: Preferences | Judgements,
     *,

@@ -8,8 +8,9 @@ import pandas as pd
 
 from ordinal_affect.core.columns import column_names, find_column, fold
 from ordinal_affect.core.errors import InputError, counted, preview
-from ordinal_affect.core.missing_codes import spelling, without_missing
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
+from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.values import spelling, without_missing
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.reliability.alpha.distances import LEVELS
@@ -20,6 +21,7 @@ from ordinal_affect.reliability.ratings.result import RatingReliability
 from ordinal_affect.reliability.ratings.slips import refuse_foreign_columns, refuse_stray_values
 
 
+@recorded
 def rating_reliability(
     data: Any,
     *,

@@ -11,6 +11,7 @@ from ordinal_affect.core.arrays import Floats, ratio
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale, level_values
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.reliability import rater_pairs
@@ -31,6 +32,7 @@ from ordinal_affect.reliability.overlap import named_raters, pairable
 from ordinal_affect.reliability.ratings.flags import flag_raters, match_rates
 
 
+@recorded
 def rater_diagnostics(
     data: Any,
     *,
@@ -121,6 +123,7 @@ def _matching(ratings: Ratings, size: int) -> dict[str, Floats]:
     return {"agreement": observed, "kappa": ratio(observed - expected, 1 - expected)}
 
 
+@recorded
 def item_diagnostics(
     data: Any,
     *,
@@ -241,6 +244,7 @@ def raters_needed(reliability: float | Estimate, target: float = 0.8) -> float:
     )
 
 
+@recorded
 def rater_agreement(
     data: Any,
     *,

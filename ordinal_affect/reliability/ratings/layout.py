@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from ordinal_affect.core.columns import column, find_column, fold, label_codes, select_columns
+from ordinal_affect.core.columns import column, find_column, fold, select_columns
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.ratings import Columns
+from ordinal_affect.core.roles.labels import label_codes
 
 _JOINT = r"[-_.: ]+"  # between a rater or an item and a dimension in a wide table's header
 

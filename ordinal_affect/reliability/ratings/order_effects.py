@@ -12,6 +12,7 @@ from ordinal_affect.core.columns import column, numbers, parse_numbers
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.reliability.grouped import apart_from, group_mean
@@ -47,6 +48,7 @@ class OrderEffects(Result):
         return pd.concat([each.to_frame() for each in (self.drift, self.fatigue, self.carry_over)])
 
 
+@recorded
 def order_effects(
     data: pd.DataFrame,
     *,

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Ints
-from ordinal_affect.core.columns import column, label_codes
+from ordinal_affect.core.columns import column
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings, refuse_repeats
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.result import Result
+from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.reliability.alpha.coefficient import krippendorff_alpha
@@ -51,6 +53,7 @@ class Retest(Result):
         return pd.concat([each.to_frame() for each in (self.alpha, self.same, self.shift) if each])
 
 
+@recorded
 def retest_reliability(
     data: pd.DataFrame,
     *,

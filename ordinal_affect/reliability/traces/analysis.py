@@ -12,6 +12,7 @@ from ordinal_affect.convert.traces.lag import estimate_lag
 from ordinal_affect.convert.traces.table import Traces, check_traces
 from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.reliability.intervals import check_confidence
 from ordinal_affect.reliability.ratings.result import verdict
 from ordinal_affect.reliability.traces.blocks import Blocks, choose_blocks
@@ -27,6 +28,7 @@ _LAGS = (0.0, 1.0, 2.0, 3.0)
 _BOUNDS = ["estimate", "ci_low", "ci_high"]
 
 
+@recorded
 def trace_reliability(
     traces: pd.DataFrame | Traces,
     *,

@@ -12,9 +12,11 @@ from ordinal_affect.core.columns import as_series, numbers
 from ordinal_affect.core.errors import InputError, sentences
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Ratings
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.reliability.intervals import NO_INTERVAL, jackknife_interval
 
 
+@recorded
 def signed_agreement(first: Any, second: Any, *, threshold: Threshold = 0.0) -> float:
     """Score how often two aligned traces rise, fall or rest together.
 

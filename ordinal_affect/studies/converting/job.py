@@ -4,9 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from ordinal_affect.core.columns import column, column_names, fold, has_column, label_codes
+from ordinal_affect.core.columns import column, column_names, fold, has_column
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.result import Result
+from ordinal_affect.core.roles.labels import label_codes
 
 _TIMED = "stimulus rater time value"
 

@@ -8,7 +8,7 @@ import pandas as pd
 from ordinal_affect import convert
 from ordinal_affect.core.columns import column_names, fold
 from ordinal_affect.core.errors import InputError, preview
-from ordinal_affect.core.missing_codes import refuse_missing_codes
+from ordinal_affect.core.roles.values import refuse_missing_codes
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.studies.converting.job import Job

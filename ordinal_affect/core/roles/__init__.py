@@ -1,0 +1,1 @@
+"""The checks that a column gets for its role, whichever way the data came in."""
