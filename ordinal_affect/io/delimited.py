@@ -45,7 +45,9 @@ class Delimited(Grid):
         if numbered and len(self.head[1]) == len(self.head[0]) + 1:
             self.head[0].insert(0, "")
 
-    def columns(self, start: int, width: int, decimal: str | None, spill: bool) -> Columns:
+    def columns(
+        self, start: int, width: int, decimal: str | None, spill: bool, texts: set[int]
+    ) -> Columns:
         reader = csv.reader(self.lines, delimiter=self.separator, skipinitialspace=True)
         for _ in islice(reader, start):
             pass
@@ -58,7 +60,9 @@ class Delimited(Grid):
         check_shape(n_lines, width, self.path)
 
         def parse(text: memoryview | None) -> Columns | None:
-            found = text and parse_regular(text, sample, width, self.separator, decimal, bare_na)
+            found = text and parse_regular(
+                text, sample, width, self.separator, decimal, bare_na, texts
+            )
             # Fewer rows than lines may be a quote mark left open, which Arrow does not report.
             return found if found and len(found.arrays[0]) == n_lines else None
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from ordinal_affect.core.arrays import Bools
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.io.dialect import Dialect
 
 Row = list[str]
 HEAD_ROWS = 100
@@ -40,9 +41,12 @@ class Grid(ABC):
     path: FilePath
     head: list[Row]
     separator = ""
+    dialect = Dialect()
 
     @abstractmethod
-    def columns(self, start: int, width: int, decimal: str | None, spill: bool) -> Columns:
+    def columns(
+        self, start: int, width: int, decimal: str | None, spill: bool, texts: set[int]
+    ) -> Columns:
         """Give every row from position `start` on, as columns.
 
         With `spill`, the surplus cells of a row that is too long belong to its first cell.

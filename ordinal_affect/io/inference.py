@@ -37,7 +37,11 @@ class _Reading:
 
 
 def typed_columns(
-    columns: dict[Hashable, pa.Array], grid: Grid, parsed_mark: str, decimal: str | None
+    columns: dict[Hashable, pa.Array],
+    grid: Grid,
+    parsed_mark: str,
+    decimal: str | None,
+    labels: set[Hashable],
 ) -> dict[Hashable, pa.Array]:
     """Turn each column of tidy text into integers, floats, truth values or text.
 
@@ -45,7 +49,7 @@ def typed_columns(
     """
     path, separator = grid.path, grid.separator
     readings = {
-        name: _read(column, decimal)
+        name: _Reading(_label(column)) if name in labels else _read(column, decimal)
         for name, column in columns.items()
         if isinstance(column, pa.StringArray)
     }
@@ -57,7 +61,11 @@ def typed_columns(
         values = reading.values
         if reading.mark and decimal is None and not _settled(reading, shown, separator):
             values = _unsettled(columns[name], name, reading, path)
-        elif may_hold(values, b"N") and pc.is_in(values, _NOT_AVAILABLE).true_count:
+        elif (
+            name not in labels
+            and may_hold(values, b"N")
+            and pc.is_in(values, _NOT_AVAILABLE).true_count
+        ):
             kept_na.append(name)
         if separator and may_hold(values, b"'"):
             values = pc.replace_substring_regex(values, f"^'({FORMULA_START})", r"\1")
@@ -68,6 +76,11 @@ def typed_columns(
             'a label. If it means "missing", empty those cells or read with missing=["NA"].'
         )
     return typed
+
+
+def _label(column: pa.Array) -> pa.Array:
+    whole = not column.null_count and _all_match(column, r"^(0|-?[1-9]\d{0,17})$")
+    return column.cast(pa.int64()) if whole else column
 
 
 def _settled(reading: _Reading, shown: set[str], separator: str) -> bool:

@@ -21,6 +21,7 @@ def parse_regular(
     separator: str,
     decimal: str | None,
     bare_na: bool,
+    texts: set[int],
 ) -> Columns | None:
     """Parse the rows of data, or give None if a row is ragged.
 
@@ -34,7 +35,8 @@ def parse_regular(
     direct = {
         position
         for position, column in enumerate(cells if mark and mark != separator else [])
-        if (filled := [cell for cell in column if cell and cell not in MISSING_NUMBERS])
+        if position not in texts
+        and (filled := [cell for cell in column if cell and cell not in MISSING_NUMBERS])
         and all(map(plain.fullmatch, filled))
         and not (padded and not any(mark in cell for cell in filled))
         and not (tenths and all(map(OUTLINE.fullmatch, filled)))

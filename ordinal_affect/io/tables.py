@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -13,6 +12,7 @@ from ordinal_affect.core.files import FilePath
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.io.cells import tidy_column, without
 from ordinal_affect.io.delimited import Delimited
+from ordinal_affect.io.dialect import Dialect, Labels, label_test
 from ordinal_affect.io.grid import Grid, Row
 from ordinal_affect.io.inference import typed_columns
 from ordinal_affect.io.layout import column_names, data_rows, first_row, units_rows
@@ -38,6 +38,7 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
     missing: Sequence[str | float] = (),
+    labels: Labels = (),
 ) -> pd.DataFrame:
     """Read a CSV, TSV, Excel or Parquet file, compressed or not, as people save them.
 
@@ -60,7 +61,11 @@ def read_table(
     encoding : str, optional
         Needed for text that is not Unicode or Windows-1252.
     missing : list, optional
-        Further cells that mean "missing" in any column, such as ``[-99, "skipped"]``.
+        Further cells that mean "missing" outside the labels, such as ``[-99, "skipped"]``.
+    labels : list of str, or function, optional
+        The columns that name people or items, or a function that tells them by their name.
+        They stay as typed, and become integers only if those print the same. Letter case is
+        ignored, and so is a name that the table lacks.
 
     Returns
     -------
@@ -78,57 +83,58 @@ def read_table(
     5    7  High    NaN
     """
     check_choice("header", header, (True, False))
-    check_choice("decimal", decimal, (None, ".", ","))
-    source = open_table(
-        read_bytes(path), path, sheet=sheet, header=header, separator=separator, encoding=encoding
-    )
-    return as_table(source, header=header, decimal=decimal, missing=missing)
+    dialect = Dialect(sheet, separator, decimal, encoding, missing)
+    source = open_table(read_bytes(path), path, dialect, header=header)
+    return as_table(source, dialect, header=header, labels=labels)
 
 
 def open_table(
-    data: bytes,
-    path: FilePath,
-    *,
-    sheet: str | int | None = None,
-    header: bool = True,
-    separator: str | None = None,
-    encoding: str | None = None,
+    data: bytes, path: FilePath, dialect: Dialect, *, header: bool = True
 ) -> Grid | pd.DataFrame:
     """Open a file's unpacked bytes as a grid of cells or, if Parquet, as the table they are."""
     if data.startswith((ZIP, _OLD_EXCEL)):
         from ordinal_affect.io.workbook import Sheet
 
-        grid: Grid = Sheet(data, path, sheet)
-    elif sheet is not None:
-        raise InputError(f"'{path}' is not a workbook, so it has no sheet {sheet!r}.")
+        grid: Grid = Sheet(data, path, dialect.sheet)
+    elif dialect.sheet is not None:
+        raise InputError(
+            f"'{path}' is not a workbook, so it has no sheet {dialect.sheet!r}.", setting="sheet"
+        )
     elif data.startswith(_PARQUET):
         return _read_parquet(data, path)
     else:
-        grid = Delimited(to_utf8(data, path, encoding), path, separator, header=header)
+        grid = Delimited(
+            to_utf8(data, path, dialect.encoding), path, dialect.separator, header=header
+        )
     if not any(map(any, grid.head)):
         raise InputError(f"'{path}' is empty, or begins with 100 empty rows. Export it again.")
+    grid.dialect = dialect
     return grid
 
 
 def as_table(
     source: Grid | pd.DataFrame,
+    dialect: Dialect,
     *,
     header: bool = True,
-    decimal: str | None = None,
-    missing: Sequence[str | float] = (),
+    labels: Labels | None = (),
 ) -> pd.DataFrame:
     """Find the table in what `open_table` gave."""
-    missing = [missing] if isinstance(missing, str | int | float) else list(missing)
-    if isinstance(source, pd.DataFrame):
-        table = source.mask(source.isin(missing)) if missing else source
-    else:
-        top = first_row(source.head, header=header)
-        table = Body.at(source, top, header=header).to_frame(decimal, missing)
-    for mark in missing:
-        if not np.isnan(number := pd.to_numeric(mark, errors="coerce")):
-            table = table.mask(
-                table.select_dtypes("number").eq(number).reindex_like(table).eq(True)
-            )
+    if isinstance(source, Grid):
+        source = Body.at(source, first_row(source.head, header=header), header=header).to_frame(
+            labels=labels
+        )
+    return without_marks(source, dialect, labels)
+
+
+def without_marks(table: pd.DataFrame, dialect: Dialect, labels: Labels | None) -> pd.DataFrame:
+    """Empty the cells that the user calls missing, except in columns of labels."""
+    if dialect.marks:
+        marks, is_label = [*dialect.codes, *map(str, dialect.marks)], label_test(labels)
+        for name in table:
+            if not is_label(name) and table[name].dtype != bool:
+                table[name] = table[name].mask(table[name].isin(marks))
+    table.attrs["missing"] = dialect.marks
     return table
 
 
@@ -152,12 +158,15 @@ class Body:
         return cls(grid, top + 1 + units_rows(grid.head, top, grid.path), grid.head[top])
 
     def to_frame(
-        self, decimal: str | None = None, missing: Sequence[str | float] = (), spill: bool = False
+        self, decimal: str | None = None, labels: Labels | None = (), spill: bool = False
     ) -> pd.DataFrame:
         """Keep the rows and columns that hold data, and give each column its type."""
         grid, header = self.grid, self.header
         width = len(header) if header else max(map(len, grid.head[self.start :]))
-        parsed = grid.columns(self.start, width, decimal, spill)
+        decimal, is_label = grid.dialect.decimal or decimal, label_test(labels)
+        every = [name or f"column {at}" for at, name in enumerate(header, 1)] if header else None
+        texts = {at for at in range(width) if is_label(every[at] if every else at)}
+        parsed = grid.columns(self.start, width, decimal, spill, texts)
         columns = [
             tidy_column(column.combine_chunks()) if pa.types.is_string(column.type) else column
             for column in parsed.arrays
@@ -179,9 +188,15 @@ class Body:
         index = pd.RangeIndex(self.start + 1, self.start + 1 + len(keep))
         if not keep.all():
             columns, index = [column.filter(pa.array(keep)) for column in columns], index[keep]
-        if marks := [str(mark) for mark in missing]:
-            columns = [without(c, marks) if pa.types.is_string(c.type) else c for c in columns]
-        typed = typed_columns(dict(zip(names, columns, strict=True)), grid, parsed.mark, decimal)
+        if marks := grid.dialect.words:
+            columns = [
+                without(c, marks) if pa.types.is_string(c.type) and at not in texts else c
+                for at, c in zip(used, columns, strict=True)
+            ]
+        kept = {name for at, name in zip(used, names, strict=True) if at in texts}
+        typed = typed_columns(
+            dict(zip(names, columns, strict=True)), grid, parsed.mark, decimal, kept
+        )
         table = pa.table(list(typed.values()), names=list(map(str, typed)))
         frame = table.to_pandas(use_threads=False)
         frame.index, frame.columns = index, pd.Index(list(typed))

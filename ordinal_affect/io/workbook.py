@@ -42,7 +42,9 @@ class Sheet(Grid):
         self.head = [tidy([_as_text(cell) for cell in row]) for row in self.rows[:HEAD_ROWS]]
         self.merged: list[tuple[tuple[int, int], tuple[int, int]]] = merged
 
-    def columns(self, start: int, width: int, decimal: str | None, spill: bool) -> Columns:
+    def columns(
+        self, start: int, width: int, decimal: str | None, spill: bool, texts: set[int]
+    ) -> Columns:
         # A label merged down several rows stands for each of them.
         for (top, left), (bottom, _) in self.merged:
             if top >= start and left < width:

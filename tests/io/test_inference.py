@@ -108,3 +108,17 @@ def test_a_declared_number_is_missing_however_it_is_written(read_column):
     np.testing.assert_equal(
         read_column(["1.5", "-99.0", "-99"], missing=[-99]).tolist(), [1.5, np.nan, np.nan]
     )
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["1e5", "2e4"], ["1.10", "2.5"], ["+491701234", "3"], ["TRUE", "FALSE"], ["NA", "1"], ["-0"]],
+)
+@pytest.mark.parametrize("labels", [["CELLS", "absent"], lambda name: name == "cells"])
+def test_labels_stay_as_typed(read_column, cells, labels):
+    assert read_column(cells, labels=labels, missing=["NA", 3]).tolist() == cells
+
+
+def test_labels_are_integers_only_if_they_print_the_same(read_column):
+    assert read_column(["-99", "0", "7"], labels=["cells"], missing=[-99]).tolist() == [-99, 0, 7]
+    assert read_column(["1", "", "7"], labels=["cells"]).dropna().tolist() == ["1", "7"]

@@ -1,5 +1,7 @@
 """The table in which AffectRank stores its annotations."""
 
+from typing import Unpack
+
 import numpy as np
 import pandas as pd
 
@@ -9,11 +11,14 @@ from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.io.annotations.opening import Source, open_grid, table_under
 from ordinal_affect.io.annotations.tidy import described, naming
+from ordinal_affect.io.dialect import Dialect, Settings
 
 COLUMNS = ("ID", "UserID", "ContinuousTask", "VideoTime", "Arousal", "Valence", "VideoName")
 
 
-def read_affectrank(path: Source, *, task: str | None = None) -> pd.DataFrame:
+def read_affectrank(
+    path: Source, *, task: str | None = None, **settings: Unpack[Settings]
+) -> pd.DataFrame:
     """Read AffectRank's changes of arousal and valence, or its continuous traces.
 
     A change is +1, -1 or 0 on each axis; a diagonal counts fully on both. A row of (0, 0) marks
@@ -25,6 +30,8 @@ def read_affectrank(path: Source, *, task: str | None = None) -> pd.DataFrame:
     path : str or path
     task : {"changes", "continuous"}, optional
         Which rows to read. By default the changes, if there are any.
+    **settings
+        `sheet`, `separator`, `decimal`, `encoding` and `missing`, as in `read_table`.
 
     Returns
     -------
@@ -43,8 +50,8 @@ def read_affectrank(path: Source, *, task: str | None = None) -> pd.DataFrame:
     2     clip      7   2.5      1.0     -1.0
     """
     check_choice("task", task, (None, "changes", "continuous"))
-    grid = open_grid(path)
-    table = table_under(grid, COLUMNS, "AffectRank")
+    grid = open_grid(path, dialect := Dialect(**settings))
+    table = table_under(grid, COLUMNS, "AffectRank", ["UserID", "VideoName"])
     with naming(grid.path):
         table, changes = _task_rows(table, task)
         stimulus, stimuli = label_codes(column(table, "VideoName"))
@@ -53,6 +60,7 @@ def read_affectrank(path: Source, *, task: str | None = None) -> pd.DataFrame:
             numbers(column(table, name), missing=False)
             for name in ("ID", "VideoTime", "Arousal", "Valence")
         )
+    arousal, valence = dialect.emptied(arousal), dialect.emptied(valence)
     trace = combine_codes(stimulus, rater)
     rows = np.lexsort((sent, trace))
     # Rows are sent in batches, which may overtake each other; a new pass falls much further back.

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import PureWindowsPath
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,22 +11,26 @@ from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import column, fold, numbers
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.roles.labels import label_codes
-from ordinal_affect.io.annotations.numeric import open_trace, trace_rows
 from ordinal_affect.io.annotations.opening import (
     RaterFile,
     Source,
     header_row,
+    open_grid,
     rater_files,
     table_under,
+    trace_rows,
 )
 from ordinal_affect.io.annotations.tidy import Trace, naming, stack
+from ordinal_affect.io.dialect import Dialect, Settings
 from ordinal_affect.io.grid import Grid
 
 EARLY_CARMA = ("Filename", "Second", "Rating")
 _SCALE = ("lower label", "upper label", "minimum value", "maximum value", "magnitude")
 
 
-def read_carma(path: Source, *, pattern: str | None = None) -> pd.DataFrame:
+def read_carma(
+    path: Source, *, pattern: str | None = None, **settings: Unpack[Settings]
+) -> pd.DataFrame:
     """Read a CARMA file, or a folder of them, as traces.
 
     CARMA's time marks the end of a bin. Here a row stands at its bin's start, and a row without
@@ -38,6 +43,8 @@ def read_carma(path: Source, *, pattern: str | None = None) -> pd.DataFrame:
     pattern : str, optional
         Where a file's name holds the rater, such as ``"{rater}/*.csv"``. By default the rater
         is the file's place in the folder, less the name of the video.
+    **settings
+        `sheet`, `separator`, `decimal`, `encoding` and `missing`, as in `read_table`.
 
     Returns
     -------
@@ -55,10 +62,12 @@ def read_carma(path: Source, *, pattern: str | None = None) -> pd.DataFrame:
     1  clip.mp4   ann   1.0   35.0
     2  clip.mp4   ann   2.0    NaN
     """
-    return _read_files(path, pattern, "CARMA")
+    return _read_files(path, pattern, "CARMA", Dialect(**settings))
 
 
-def read_darma(path: Source, *, pattern: str | None = None) -> pd.DataFrame:
+def read_darma(
+    path: Source, *, pattern: str | None = None, **settings: Unpack[Settings]
+) -> pd.DataFrame:
     """Read a DARMA file, or a folder of them, as traces on two axes.
 
     Times and raters are treated as in `read_carma`.
@@ -69,7 +78,7 @@ def read_darma(path: Source, *, pattern: str | None = None) -> pd.DataFrame:
         `stimulus`, `rater`, `time` in seconds, a column for each axis under the user's own
         label, in lower case, and `button`. ``attrs["scale"]`` holds the magnitude.
     """
-    return _read_files(path, pattern, "DARMA")
+    return _read_files(path, pattern, "DARMA", Dialect(**settings))
 
 
 def binned_format(grid: Grid) -> str | None:
@@ -82,15 +91,16 @@ def binned_format(grid: Grid) -> str | None:
     return "carma" if header_row(grid, ["Second", "Rating"]) == top else "darma"
 
 
-def _read_files(path: Source, pattern: str | None, tool: str) -> pd.DataFrame:
+def _read_files(path: Source, pattern: str | None, tool: str, dialect: Dialect) -> pd.DataFrame:
     traces: list[Trace] = []
     scales = []
     for file in rater_files(path, pattern):
-        grid = open_trace(file.source)
+        grid = open_grid(file.source, dialect)
         with naming(grid.path):
             for video, table, settings in _tables(grid, tool):
                 stimulus = file.stimulus or PureWindowsPath(video).name or file.name
-                columns = _bin_starts(column(table, "Second"), _axes(table, tool))
+                axes = {name: dialect.emptied(axis) for name, axis in _axes(table, tool).items()}
+                columns = _bin_starts(column(table, "Second"), axes)
                 traces.append(Trace(grid.path, stimulus, _rater(file, stimulus), columns))
                 scales.append({name: settings[name] for name in _SCALE if name in settings})
         if any(fold(scales[0].get(name, now)) != fold(now) for name, now in scales[-1].items()):
@@ -106,7 +116,7 @@ def _read_files(path: Source, pattern: str | None, tool: str) -> pd.DataFrame:
 def _tables(grid: Grid, tool: str) -> list[tuple[str, pd.DataFrame, dict[str, str]]]:
     """Give each video in a file with its rows and its settings."""
     if tool == "CARMA" and header_row(grid, EARLY_CARMA) is not None:
-        table = table_under(grid, EARLY_CARMA, tool, spill="Filename")
+        table = table_under(grid, EARLY_CARMA, tool, ["Filename"], spill="Filename")
         codes, videos = label_codes(column(table, "Filename"))
         settings = {fold(name): str(cell) for name, cell in table.iloc[0].items()}
         return [(str(videos[code]), rows, settings) for code, rows in table.groupby(codes)]

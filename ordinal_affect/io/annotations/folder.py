@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path, PurePosixPath
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,10 @@ from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import find_column, fold, numbers, parse_numbers
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.files import FilePath
-from ordinal_affect.io.annotations.numeric import open_trace, trace_rows
-from ordinal_affect.io.annotations.opening import rater_files
+from ordinal_affect.io.annotations.opening import open_grid, rater_files, trace_rows
 from ordinal_affect.io.annotations.tidy import Trace, naming, stack
 from ordinal_affect.io.cells import is_number
+from ordinal_affect.io.dialect import Dialect, Settings
 from ordinal_affect.io.grid import Grid
 from ordinal_affect.io.layout import first_row
 
@@ -22,7 +23,12 @@ _SECONDS_PER = {r"(?<![a-z])(ms|msecs?|millis\w*)\b": 1e-3, r"(?<![a-z])min(ute)
 
 
 def read_trace_folder(
-    path: FilePath, *, pattern: str | None = None, time: str | None = None, value: str | None = None
+    path: FilePath,
+    *,
+    pattern: str | None = None,
+    time: str | None = None,
+    value: str | None = None,
+    **settings: Unpack[Settings],
 ) -> pd.DataFrame:
     """Read a folder with one file of times and values per rater, as from FeelTrace or GTrace.
 
@@ -40,6 +46,8 @@ def read_trace_folder(
         By default the column whose name speaks of time, or else the first.
     value : str, optional
         By default every other column that holds numbers.
+    **settings
+        `sheet`, `separator`, `decimal`, `encoding` and `missing`, as in `read_table`.
 
     Returns
     -------
@@ -57,10 +65,11 @@ def read_trace_folder(
     1     clip   ann   0.5    4.0
     """
     files, traces = rater_files(path, pattern), []
+    dialect = Dialect(**settings)
     root = Path(path).expanduser().resolve()
     home = (root if root.is_dir() else root.parent).name
     for file in files:
-        grid, place = open_trace(file.source), PurePosixPath(file.name)
+        grid, place = open_grid(file.source, dialect), PurePosixPath(file.name)
         stimulus = file.stimulus or (str(place.parent) if place.parent.name else home)
         with naming(grid.path):
             columns = _columns(grid, time, value)
@@ -100,7 +109,10 @@ def _columns(grid: Grid, time: str | None, value: str | None) -> dict[str, Float
     labels = labels if len(others) > 1 else ["value"]
     if len({"stimulus", "rater", "time", *labels}) < len(labels) + 3:
         raise InputError(f"Not all of {preview(others)} can be values. Name one, as value=.")
-    values = {label: numbers(table[name]) for label, name in zip(labels, others, strict=True)}
+    values = {
+        label: grid.dialect.emptied(numbers(table[name]))
+        for label, name in zip(labels, others, strict=True)
+    }
     return {"time": times if unit is None else (times * unit).round(9), **values}
 
 

@@ -1,24 +1,32 @@
 """Reading annotations from whichever tool wrote them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from inspect import signature
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from ordinal_affect.core.columns import column_names, fold
+from ordinal_affect.core.conduct import keyword
+from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.files import FilePath
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.io.annotations import affectrank, pagan
 from ordinal_affect.io.annotations.binned import binned_format, read_carma, read_darma
 from ordinal_affect.io.annotations.folder import read_trace_folder
-from ordinal_affect.io.annotations.opening import header_row, open_grid, rater_files
+from ordinal_affect.io.annotations.opening import first_file, header_row, open_grid
 from ordinal_affect.io.annotations.plt import read_plt
 from ordinal_affect.io.annotations.qualtrics import header_rows, read_qualtrics
 from ordinal_affect.io.annotations.tidy import described
+from ordinal_affect.io.dialect import Dialect, Labels, Settings
 from ordinal_affect.io.grid import Grid
 from ordinal_affect.io.sources import read_bytes
-from ordinal_affect.io.tables import as_table, open_table
+from ordinal_affect.io.tables import as_table, open_table, read_table
 
 _READERS: dict[str, Callable[..., pd.DataFrame]] = {
+    "table": read_table,
     "pagan": pagan.read_pagan,
     "carma": read_carma,
     "darma": read_darma,
@@ -27,13 +35,31 @@ _READERS: dict[str, Callable[..., pd.DataFrame]] = {
     "qualtrics": read_qualtrics,
     "folder": read_trace_folder,
 }
-FORMATS = ("table", *_READERS)
+FORMATS = tuple(_READERS)
 
 
 def read_annotations(
-    path: FilePath, format: str | None = None, *, sheet: str | int | None = None
+    path: FilePath,
+    format: str | None = None,
+    *,
+    sheet: str | int | None = None,
+    header: bool | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    missing: Sequence[str | float] | None = None,
+    labels: Labels | None = None,
+    mode: str | None = None,
+    attempts: str | None = None,
+    pattern: str | None = None,
+    task: str | None = None,
+    questions: str | Sequence[str] | None = None,
+    rater: str | None = None,
+    time: str | None = None,
+    value: str | None = None,
+    roles: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    """Read a tool's export, a folder of traces or a plain table, with each reader's defaults.
+    """Read a tool's export, a folder of traces or a plain table.
 
     Parameters
     ----------
@@ -42,8 +68,18 @@ def read_annotations(
         "table", "pagan", "carma", "darma", "affectrank", "plt", "qualtrics" or "folder". By
         default a tool is recognised by its header (PLT has none), any other folder holds plain
         traces, and any other file is a plain table.
-    sheet : str or int, optional
-        A workbook's sheet.
+    sheet, separator, decimal, encoding : optional
+        As in `read_table`, for every format and for each file of a folder.
+    missing : list, optional
+        Marks of a missing value. Times and labels are never emptied.
+    labels : list of str, or function, optional
+        As in `read_table`. A tool's own labels are always kept as typed.
+    header, mode, attempts, pattern, task, questions, rater, time, value : optional
+        Passed to the format's reader. One that it does not take is an error.
+    roles : dict, optional
+        Columns that an analysis was told of, such as ``{"rater": "ExternalPID"}``. A reader that
+        takes such a keyword uses the column if the file has it, and returns it under the role's
+        name; ``attrs["taken"]`` lists those roles. Any other entry is ignored.
 
     Returns
     -------
@@ -60,16 +96,64 @@ def read_annotations(
     """
     format = format.lower() if isinstance(format, str) else format
     check_choice("format", format, (None, *FORMATS))
-    if format == "folder" or (isinstance(path, str | Path) and Path(path).expanduser().is_dir()):
-        found = format or _recognise(open_grid(rater_files(path)[0].source)) or "folder"
-        if found in ("carma", "darma", "folder"):
-            return _READERS[found](path)
-    source = open_table(read_bytes(path), path, sheet=sheet)
-    if isinstance(source, Grid):
-        format = format or _recognise(source)
-    if format in (None, "table"):
-        return described(as_table(source), "table", "table")
-    return _READERS[format](source if isinstance(source, Grid) else path)
+    check_choice("header", header, (None, True, False))
+    settings = Settings(
+        sheet=sheet, separator=separator, decimal=decimal, encoding=encoding, missing=missing
+    )
+    dialect = Dialect(**settings)
+    is_folder = isinstance(path, str | PathLike) and Path(path).expanduser().is_dir()
+    if is_folder and format in (None, "carma", "darma", "folder"):
+        first: Grid | pd.DataFrame = open_grid(first_file(path, pattern), dialect)
+    else:
+        first = open_table(read_bytes(path), path, dialect, header=header is not False)
+    if format is None:
+        found = _recognise(first) if isinstance(first, Grid) else None
+        format = found or ("folder" if is_folder else "table")
+
+    own: dict[str, Any] = {
+        "header": header,
+        "mode": mode,
+        "attempts": attempts,
+        "pattern": pattern,
+        "task": task,
+    }
+    own |= {"questions": questions, "rater": rater, "time": time, "value": value}
+    given: dict[str, Any] = {name: setting for name, setting in own.items() if setting is not None}
+    takes = set(signature(_READERS[format]).parameters)
+    if format == "qualtrics" and questions is None:
+        takes.remove("rater")  # it names a column of the long table only
+    for name in sorted(given.keys() - takes):
+        raise InputError(
+            f"'{path}' is read in the format {format!r}, which has no use for {keyword(name)}. "
+            f"Leave it out, or name another format with {keyword('format')}.",
+            setting=name,
+            path=path,
+        )
+    taken = _found_roles(first, roles or {}, takes - given.keys())
+    if format == "table":
+        table = as_table(first, dialect, header=header is not False, labels=labels)
+        described(table, "table", "table")
+    else:
+        given |= {"labels": labels or ()} if "labels" in takes else {}
+        source = first if isinstance(first, Grid) and not is_folder else path
+        table = _READERS[format](source, **given, **taken, **settings)
+    table.attrs.update(missing=dialect.marks, taken=list(taken))
+    return table
+
+
+def _found_roles(
+    first: Grid | pd.DataFrame, roles: Mapping[str, Any], free: set[str]
+) -> dict[str, Any]:
+    """Choose the roles that the reader takes, and whose one column the file has."""
+    cells = (
+        {fold(cell) for row in first.head[:30] for cell in row} if isinstance(first, Grid) else ()
+    )
+    named = {role: column_names(roles.get(role)) for role in ("rater", "time", "value")}
+    return {
+        role: names[0]
+        for role, names in named.items()
+        if role in free and len(names) == 1 and fold(names[0]) in cells
+    }
 
 
 def _recognise(grid: Grid) -> str | None:

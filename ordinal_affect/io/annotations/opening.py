@@ -10,6 +10,7 @@ import pandas as pd
 from ordinal_affect.core.columns import fold
 from ordinal_affect.core.errors import InputError, preview, warn
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.io.dialect import Dialect, Labels
 from ordinal_affect.io.grid import Grid
 from ordinal_affect.io.sources import is_hidden, read_bytes
 from ordinal_affect.io.tables import Body, open_table
@@ -24,9 +25,9 @@ _PATTERN_PARTS = {
 }
 
 
-def open_grid(source: Source, content: bytes | None = None) -> Grid:
-    """Open a text file or a workbook, from its `content` if that has been read."""
-    grid = source if isinstance(source, Grid) else open_table(content or read_bytes(source), source)
+def open_grid(source: Source, dialect: Dialect) -> Grid:
+    """Open a text file or a workbook."""
+    grid = source if isinstance(source, Grid) else open_table(read_bytes(source), source, dialect)
     if not isinstance(grid, Grid):
         raise InputError(f"'{source}' is Parquet, which no annotation tool writes. Use read_table.")
     return grid
@@ -47,7 +48,9 @@ def header_row(grid: Grid, names: Collection[str], start: int = 0) -> int | None
     return None
 
 
-def table_under(grid: Grid, names: Collection[str], tool: str, spill: str = "") -> pd.DataFrame:
+def table_under(
+    grid: Grid, names: Collection[str], tool: str, labels: Labels, spill: str = ""
+) -> pd.DataFrame:
     """Read the table whose header holds `names`.
 
     `spill` is a column that the tool writes first, and without quotes around its commas.
@@ -64,7 +67,12 @@ def table_under(grid: Grid, names: Collection[str], tool: str, spill: str = "") 
     while spills and not header[-1]:
         header = header[:-1]
     body = replace(Body.at(grid, top), header=header)
-    return require_rows(body.to_frame(spill=spills), grid.path)
+    return require_rows(body.to_frame(labels=labels, spill=spills), grid.path)
+
+
+def trace_rows(grid: Grid, start: int, header: list[str] | None) -> pd.DataFrame:
+    """Read the rows of data, from position `start` on."""
+    return require_rows(Body(grid, start, header).to_frame(), grid.path)
 
 
 def require_rows(table: pd.DataFrame, path: FilePath) -> pd.DataFrame:
@@ -84,9 +92,14 @@ class RaterFile:
     stimulus: str | None = None
 
 
-def rater_files(source: Source, pattern: str | None = None) -> list[RaterFile]:
-    """List one file, or the tables in a folder and its subfolders."""
-    path = source.path if isinstance(source, Grid) else source
+def first_file(folder: FilePath, pattern: str | None) -> Source:
+    """Return the file by which the tool that wrote a folder is recognised."""
+    found = _tables(folder, folder)
+    fitting = [name for name in found if pattern and _compile(pattern).fullmatch(name)]
+    return found[(fitting or list(found))[0]]
+
+
+def _tables(source: Source, path: FilePath) -> dict[str, Source]:
     if not isinstance(path, str) and not hasattr(path, "__fspath__"):
         raise InputError(f"Expected the path of a file or folder; got {type(path).__name__}.")
     root = Path(path).expanduser()
@@ -101,6 +114,13 @@ def rater_files(source: Source, pattern: str | None = None) -> list[RaterFile]:
         }
     if not found:
         raise InputError(f"The folder '{path}' holds no CSV, TSV, text or Excel file.")
+    return found
+
+
+def rater_files(source: Source, pattern: str | None = None) -> list[RaterFile]:
+    """List one file, or the tables in a folder and its subfolders."""
+    path = source.path if isinstance(source, Grid) else source
+    found = _tables(source, path)
     if pattern is None:
         return [RaterFile(file, _TABLE_SUFFIX.sub("", name)) for name, file in found.items()]
     matcher = _compile(pattern)

@@ -1,6 +1,7 @@
 """PAGAN's log of RankTrace, GTrace and BTrace annotations."""
 
 import re
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.io.annotations.opening import Source, open_grid, table_under
 from ordinal_affect.io.annotations.tidy import described, naming
+from ordinal_affect.io.dialect import Dialect, Settings
 
 COLUMNS = (
     "OriginalName",
@@ -29,7 +31,12 @@ _END_TOLERANCE = 2.0
 
 
 def read_pagan(
-    path: Source, *, mode: str | None = None, attempts: str = "last", rater: str | None = None
+    path: Source,
+    *,
+    mode: str | None = None,
+    attempts: str = "last",
+    rater: str | None = None,
+    **settings: Unpack[Settings],
 ) -> pd.DataFrame:
     """Read a PAGAN log as traces, or as events if it comes from BTrace.
 
@@ -50,6 +57,8 @@ def read_pagan(
     rater : {"Participant", "ExternalPID"}, optional
         The column that names the raters. `Participant` is PAGAN's own random id, so by default
         your `ExternalPID` replaces it if the log gives each participant one of their own.
+    **settings
+        `sheet`, `separator`, `decimal`, `encoding` and `missing`, as in `read_table`.
 
     Returns
     -------
@@ -71,8 +80,10 @@ def read_pagan(
     """
     check_choice("mode", mode, (None, "ranktrace", "gtrace", "btrace"))
     check_choice("attempts", attempts, ("last", "first", "all"))
-    grid = open_grid(path)
-    table = table_under(grid, COLUMNS, "PAGAN", spill="OriginalName")
+    grid = open_grid(path, dialect := Dialect(**settings))
+    table = table_under(
+        grid, COLUMNS, "PAGAN", [*COLUMNS[:4], "ExternalPID", rater], spill="OriginalName"
+    )
     with naming(grid.path):
         stimulus, stimuli = _stimuli(table)
         person, people = label_codes(column(table, rater or _rater_column(table), "rater"))
@@ -122,7 +133,7 @@ def read_pagan(
         "stimulus": stimuli[stimulus[rows[keep]]],
         "rater": raters[attempt[keep]],
         "time": time[keep],
-        "value": value[keep],
+        "value": dialect.emptied(value[keep]),
     }
     kind = "events" if mode == "btrace" else "traces"
     return described(pd.DataFrame(tidy, index=table.index[rows[keep]]), "pagan", kind)

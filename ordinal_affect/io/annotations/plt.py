@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.io.annotations.opening import Source, open_grid, require_rows
 from ordinal_affect.io.annotations.tidy import described, naming
 from ordinal_affect.io.cells import is_number
+from ordinal_affect.io.dialect import Dialect, Settings
 from ordinal_affect.io.grid import Grid, Row
 from ordinal_affect.io.layout import first_row
 from ordinal_affect.io.tables import Body
@@ -20,7 +22,9 @@ _WINNER = re.compile(r"prefer+ed|winner|better|chosen")
 _LOSER = re.compile(r"(non|not|un|less)[-_ ]?prefer+ed|other|loser|worse|rejected")
 
 
-def read_plt(path: Source, *, header: bool | None = None) -> pd.DataFrame:
+def read_plt(
+    path: Source, *, header: bool | None = None, **settings: Unpack[Settings]
+) -> pd.DataFrame:
     """Read a ranks file of the Preference Learning Toolbox: ``[id,] preferred, other``.
 
     Parameters
@@ -28,6 +32,8 @@ def read_plt(path: Source, *, header: bool | None = None) -> pd.DataFrame:
     path : str or path
     header : bool, optional
         Whether the first row names the columns. Needed only if the file leaves that open.
+    **settings
+        `sheet`, `separator`, `decimal`, `encoding` and `missing`, as in `read_table`.
 
     Returns
     -------
@@ -47,7 +53,7 @@ def read_plt(path: Source, *, header: bool | None = None) -> pd.DataFrame:
     1       5      2
     2       2      9
     """
-    grid = open_grid(path)
+    grid = open_grid(path, Dialect(**settings))
     table = _read(grid, header, ranks=True)
     pairs = table[_pair_columns(table, grid)].set_axis(["winner", "loser"], axis=1)
     with naming(grid.path):
@@ -59,7 +65,11 @@ def read_plt(path: Source, *, header: bool | None = None) -> pd.DataFrame:
 
 
 def read_plt_objects(
-    path: Source, *, header: bool | None = None, ids: bool | None = None
+    path: Source,
+    *,
+    header: bool | None = None,
+    ids: bool | None = None,
+    **settings: Unpack[Settings],
 ) -> pd.DataFrame:
     """Read an objects file of the Preference Learning Toolbox: ``[id,] features``.
 
@@ -71,13 +81,15 @@ def read_plt_objects(
     ids : bool, optional
         Whether the first column identifies the objects. If not, they are numbered from 0.
         Needed only if that column holds distinct whole numbers that could also be a feature.
+    **settings
+        `sheet`, `separator`, `decimal`, `encoding` and `missing`, as in `read_table`.
 
     Returns
     -------
     DataFrame
         The features, indexed by `item`.
     """
-    grid = open_grid(path)
+    grid = open_grid(path, Dialect(**settings))
     table = _read(grid, header, ranks=False)
     first = table.iloc[:, 0]
     if ids is None:
@@ -122,7 +134,9 @@ def _read(grid: Grid, header: bool | None, *, ranks: bool) -> pd.DataFrame:
     top = first_row(grid.head, header=header is not False)
     if header is None:
         header = _has_header(grid, top, ranks)
-    return require_rows(Body.at(grid, top, header=header).to_frame(), grid.path)
+    return require_rows(
+        Body.at(grid, top, header=header).to_frame(labels=lambda name: ranks), grid.path
+    )
 
 
 def _has_header(grid: Grid, top: int, ranks: bool) -> bool:
@@ -138,7 +152,7 @@ def _has_header(grid: Grid, top: int, ranks: bool) -> bool:
         return True
     if any(_WINNER.search(fold(cell)) or _LOSER.search(fold(cell)) for cell in cells[-2:]):
         return not set(cells) & set(below)
-    everything = Body(grid, top + 1, None).to_frame()
+    everything = Body(grid, top + 1, None).to_frame(labels=lambda name: True)
     if everything.isin(cells).any(axis=None):
         return False
     raise InputError(

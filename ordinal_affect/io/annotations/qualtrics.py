@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,9 @@ from ordinal_affect.core.columns import column, column_names, find_column, fold
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.io.annotations.opening import Source, header_row, open_grid, squeezed
 from ordinal_affect.io.annotations.tidy import described, naming
+from ordinal_affect.io.dialect import Dialect, Labels, Settings, label_test
 from ordinal_affect.io.grid import Grid
-from ordinal_affect.io.tables import Body
+from ordinal_affect.io.tables import Body, without_marks
 
 # Each is matched against all the header rows, without spaces, since users may rename columns.
 _PERSONAL = {
@@ -35,7 +37,12 @@ _UNANSWERED = -99
 
 
 def read_qualtrics(
-    path: Source, *, questions: str | Sequence[str] | None = None, rater: str = "ResponseId"
+    path: Source,
+    *,
+    questions: str | Sequence[str] | None = None,
+    rater: str = "ResponseId",
+    labels: Labels = (),
+    **settings: Unpack[Settings],
 ) -> pd.DataFrame:
     """Read a Qualtrics export, without the columns that identify a person.
 
@@ -49,6 +56,10 @@ def read_qualtrics(
         Columns, or patterns such as ``"tas_*"``, to return as a long table of ratings.
     rater : str, default="ResponseId"
         The column that names the respondent in that table.
+    labels : list of str, or function, optional
+        Further columns that name people or items, as in `read_table`.
+    **settings
+        `sheet`, `separator`, `decimal`, `encoding` and `missing`, as in `read_table`.
 
     Returns
     -------
@@ -65,7 +76,7 @@ def read_qualtrics(
       ResponseId  Q1
     3        R_1   4
     """
-    grid = open_grid(path)
+    grid = open_grid(path, dialect := Dialect(**settings))
     headers = header_rows(grid)
     if not headers:
         raise InputError(
@@ -77,8 +88,9 @@ def read_qualtrics(
     personal = frozenset(at for at, cell in cells if _plain(cell) in _PERSONAL)
     # Answers are written with a decimal point, and "1,3" lists two choices.
     decimal = None if grid.separator == ";" else "."
-    table = Body(grid, headers[-1] + 1, names, hidden=personal).to_frame(decimal)
-    table = _without_unanswered(_real_responses(table))
+    labels = [rater, *filter(label_test(labels), names)]
+    table = Body(grid, headers[-1] + 1, names, hidden=personal).to_frame(decimal, labels)
+    table = _without_unanswered(without_marks(_real_responses(table).copy(), dialect, labels))
     texts = {name: text for name, text in zip(names, wording, strict=False) if name in table}
     if questions is not None:
         with naming(grid.path):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ordinal_affect.core.arrays import ranges
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.io.dialect import Dialect
 from ordinal_affect.io.sources import read_bytes
 from ordinal_affect.io.tables import as_table, open_table
 
@@ -18,7 +19,7 @@ _BLOCK = 1 << 18
 def read_without_landmarks(path: FilePath) -> pd.DataFrame:
     """Read a table as `read_table` does, less the landmarks if it is a tracker's own export."""
     data = read_bytes(path)
-    return as_table(open_table(_cut(data) or data, path))
+    return as_table(open_table(_cut(data) or data, path, Dialect()), Dialect())
 
 
 def _cut(data: bytes) -> bytes | None:

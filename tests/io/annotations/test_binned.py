@@ -44,7 +44,7 @@ def test_darma_keeps_the_users_axes_and_a_late_start(saved):
     np.testing.assert_equal(
         table.iloc[:, 2:].to_numpy(), [[10, 1, -2, 0], [10.5, 3, -4, 1], [11, *[np.nan] * 3]]
     )
-    assert table.attrs == {"format": "darma", "kind": "traces", "scale": {"magnitude": "1000"}}
+    assert table.attrs["format"] == "darma" and table.attrs["scale"] == {"magnitude": "1000"}
 
 
 @pytest.mark.parametrize(
