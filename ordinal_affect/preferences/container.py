@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from inspect import signature
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -244,6 +245,11 @@ class Preferences:
             "aligned": self.aligned,
             **{name: self._context(name) for name in CONTEXT},
         }
+
+    def cache_content(self) -> list[Any]:
+        """What identifies these preferences in a cache key."""
+        names = signature(type(self.pairs)).parameters
+        return [[getattr(self.pairs, name) for name in names], self.item_settings()]
 
     def with_pairs(self, pairs: Pairs) -> "Preferences":
         """The same items under other pairs."""
