@@ -2,12 +2,13 @@
 
 import importlib
 import io
-import sys
 import zipfile
 from collections.abc import Sequence
 from importlib.metadata import version
-from types import ModuleType
 from typing import Any
+
+import skops.io
+from skops.io.exceptions import UnsupportedTypeException
 
 from ordinal_affect.core.archives import ArchiveFormat, check_unpacked_size
 from ordinal_affect.core.errors import InputError, preview
@@ -64,8 +65,8 @@ def save_model(model: Any, path: FilePath, *, trusted: Sequence[str] = ()) -> No
         stored, and `load_model` must be given the same list.
     """
     try:
-        payload = _skops().dumps(model, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
-    except (_skops().exceptions.UnsupportedTypeException, TypeError, RuntimeError) as error:
+        payload = skops.io.dumps(model, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+    except (UnsupportedTypeException, TypeError, RuntimeError) as error:
         raise InputError(
             f"The model has a part that cannot be stored as data ({error}). If that is code of "
             "your own, such as a torch module, keep the model with joblib.dump instead."
@@ -87,27 +88,12 @@ def load_model(path: FilePath, *, trusted: Sequence[str] = ()) -> Any:
     with MODEL_FILE.open(path) as (_, archive):
         payload = archive.read("model.skops")
         check_unpacked_size(zipfile.ZipFile(io.BytesIO(payload)), path)
-        return _skops().loads(payload, trusted=_vouched(payload, trusted, f"'{path}'"))
-
-
-def _skops() -> ModuleType:
-    """Import skops without torch and Dask, which would take longer than most models take to fit.
-
-    It looks through all of scikit-learn for estimators, and passes over what cannot be imported.
-    """
-    adapters = (f"sklearn.externals.array_api_compat.{name}" for name in ("torch", "dask"))
-    hidden: dict[str, Any] = {name: None for name in adapters if name not in sys.modules}
-    sys.modules.update(hidden)
-    try:
-        return importlib.import_module("skops.io")
-    finally:
-        for name in hidden:
-            del sys.modules[name]
+        return skops.io.loads(payload, trusted=_vouched(payload, trusted, f"'{path}'"))
 
 
 def _vouched(payload: bytes, trusted: Sequence[str], what: str) -> list[str]:
     """Give the types that skops does not know, provided that we or the user know them all."""
-    named = _skops().get_untrusted_types(data=payload)
+    named = skops.io.get_untrusted_types(data=payload)
     if nameless := [name for name in named if "<" in name]:
         raise InputError(
             f"{what} holds a lambda or local function ({preview(nameless)}), which cannot be "
