@@ -1,13 +1,13 @@
 """The one way that independent jobs run: here, on several processes, or on a Dask cluster."""
 
-import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import Any, TypeVar
 
-from ordinal_affect.core.conduct import Conduct, conduct, conducted
+from ordinal_affect.core.conduct import Conduct, conduct, conducted, keyword
 from ordinal_affect.core.errors import InputError, OrdinalAffectWarning, warn
+from ordinal_affect.core.progress import progress_bar
 from ordinal_affect.core.settings import check_number
 
 Job = TypeVar("Job")
@@ -15,7 +15,6 @@ Outcome = TypeVar("Outcome")
 # A job's position, what it returned, and the warnings that it issued in another process.
 Finished = tuple[int, Any, list[Warning]]
 
-QUIET_SECONDS = 2.0
 CONNECT_SECONDS = 10.0
 
 
@@ -31,7 +30,7 @@ def run_jobs(
 
     The caller can so store each outcome at once, and resume an interrupted run. A job's
     warnings are issued in the calling process, and its exception ends the run. A run that
-    lasts over two seconds shows its progress on standard error.
+    lasts over two seconds shows its progress on a terminal.
 
     Parameters
     ----------
@@ -53,7 +52,9 @@ def run_jobs(
     if n_jobs is not None:
         check_number("n_jobs", n_jobs, whole=True)
         if n_jobs == 0:
-            raise InputError("n_jobs cannot be 0. Give a number of processes, or -1 for all cores.")
+            raise InputError(
+                f"{keyword('n_jobs')} cannot be 0. Give a number of processes, or -1 for all cores."
+            )
     if not jobs:
         return
     finished: Generator[Finished, None, None]
@@ -63,7 +64,7 @@ def run_jobs(
         finished = ((position, function(job), []) for position, job in enumerate(jobs))
     else:
         finished = _on_processes(function, jobs, n_jobs)
-    with closing(finished), _progress(description, len(jobs)) as advance:
+    with closing(finished), progress_bar(description, len(jobs)) as advance:
         for position, outcome, issued in finished:
             for warning in issued:
                 if isinstance(warning, OrdinalAffectWarning):
@@ -117,29 +118,3 @@ def _on_cluster(
         )
         for future in futures:
             yield future.result()
-
-
-@contextmanager
-def _progress(description: str, total: int) -> Iterator[Callable[[], None]]:
-    """Give a function to call after each job. The bar appears once the run has proved long."""
-    began, done, bar = time.monotonic(), 0, None
-
-    def advance() -> None:
-        nonlocal done, bar
-        done += 1
-        if bar is None and done < total and time.monotonic() - began > QUIET_SECONDS:
-            from rich.console import Console
-            from rich.progress import MofNCompleteColumn, Progress
-
-            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-            bar = Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
-            bar.add_task(description, total=total)
-            bar.start()
-        if bar is not None:
-            bar.update(bar.task_ids[0], completed=done)
-
-    try:
-        yield advance
-    finally:
-        if bar is not None:
-            bar.stop()

@@ -13,8 +13,8 @@ from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.learners.base import Ranker
+from ordinal_affect.learners.hinge_solver import HingeSolver
 from ordinal_affect.learners.kernels import KernelBasis, choose_landmarks
-from ordinal_affect.learners.newton import HingeSolver
 
 EXACT_UP_TO = 2000
 DEFAULT_COMPONENTS = 500

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordinal_affect.core.arrays import Floats
+from ordinal_affect.core.newton import Minimum, minimise
 from ordinal_affect.scaling.information import PairInformation
-from ordinal_affect.scaling.newton import Minimum, minimise
 from ordinal_affect.scaling.outcomes import (
     DEFAULT_PRIOR,
     LINKS,

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats, Ints
+from ordinal_affect.core.newton import minimise
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.scaling import ranking_kernels
 from ordinal_affect.scaling.information import Information
-from ordinal_affect.scaling.newton import minimise
 from ordinal_affect.scaling.outcomes import DEFAULT_PRIOR, pins, prior_terms
 from ordinal_affect.scaling.rankings import Rankings, read_rankings
 from ordinal_affect.scaling.scores import (

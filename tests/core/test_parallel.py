@@ -3,7 +3,7 @@ import warnings
 
 import pytest
 
-from ordinal_affect.core import parallel
+from ordinal_affect.core import progress
 from ordinal_affect.core.errors import InputError, OrdinalAffectWarning
 from ordinal_affect.core.parallel import run_jobs
 
@@ -28,9 +28,11 @@ def test_outcomes_arrive_before_a_later_job_fails():
 
 
 def test_only_a_long_run_shows_progress_and_on_standard_error(capsys, monkeypatch):
+    monkeypatch.setattr("rich.console.Console.is_terminal", True)
+    monkeypatch.setenv("TERM", "xterm")
     list(run_jobs(abs, [1, 2], description="Folds"))
     assert capsys.readouterr() == ("", "")
-    monkeypatch.setattr(parallel, "QUIET_SECONDS", -1)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", -1)
     list(run_jobs(abs, [1, 2], description="Folds"))
     out, err = capsys.readouterr()
     assert not out

@@ -9,10 +9,10 @@ import numpy as np
 
 from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.progress import progress_bar
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.learners.networks.holdout import hold_out
 from ordinal_affect.learners.networks.objective import Array, Batch, Objective
-from ordinal_affect.learners.networks.progress import progress_bar
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.pairs import Pairs
 
@@ -111,11 +111,11 @@ class Loop:
         losses: dict[int, float] = {}
         best, lowest, last_progress = None, np.inf, 0
         batches = islice(objective.batches(self.batch_size, rng), n_steps)
-        with progress_bar(self.title, n_steps, self.progress) as report:
+        with progress_bar(f"{self.title}, steps at most", n_steps, self.progress) as advance:
             for step, batch in enumerate(batches, start=1):
                 # Averaging about the last tenth of the steps does the work of a falling rate.
                 optimiser.step(batch, averaging=10 / (step + 9))
-                report(step)
+                advance()
                 if judge is None or (step % interval and step < n_steps):
                     continue
                 losses[step] = loss = judge(optimiser)

@@ -9,11 +9,11 @@ from scipy import linalg, special
 
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import InputError, LimitError
+from ordinal_affect.core.newton import minimise
 from ordinal_affect.core.result import Result
 from ordinal_affect.learners.ordinal.design import Design
 from ordinal_affect.learners.ordinal.fixed import fit_fixed
 from ordinal_affect.learners.ordinal.links import FAR, LINKS, Intervals, Link
-from ordinal_affect.scaling.newton import minimise
 
 MAX_PARAMETERS = 3_000
 

@@ -6,7 +6,7 @@ import torch
 
 from benchmarks.network_data import curved_utility
 from ordinal_affect import InputError, RankNet, from_ratings
-from ordinal_affect.learners.networks import progress
+from ordinal_affect.core import progress
 from ordinal_affect.learners.networks.descent import choose_device
 from ordinal_affect.learners.networks.holdout import hold_out
 

@@ -1,4 +1,4 @@
-"""Damped Newton steps for the likelihoods of choices and of ordered ratings."""
+"""Newton's method with a line search, for smooth losses such as likelihoods."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
