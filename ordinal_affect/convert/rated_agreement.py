@@ -78,13 +78,20 @@ class RatingConsensus(Result):
         """Count what other settings would keep, as `QualitativeAgreement.curve` does."""
         return self._panel.curve(thresholds, agreements)
 
+    @property
+    def answer(self) -> str:
+        """How many pairs of items the consensus keeps."""
+        return describe_kept(self.n_pairs, self.n_ties, self.n_compared)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The items."""
+        return {"items": len(self.preferences)}
+
     def to_frame(self) -> pd.DataFrame:
         """Give the counts as a table of one row."""
         counts = {"compared": self.n_compared, "pairs": self.n_pairs, "ties": self.n_ties}
         return pd.DataFrame([counts]).assign(kept=self.n_pairs / self.n_compared)
-
-    def __str__(self) -> str:
-        return describe_kept(self.n_pairs, self.n_ties, self.n_compared)
 
 
 @recorded
@@ -130,7 +137,7 @@ def rating_consensus(
     Examples
     --------
     >>> data = pd.DataFrame({"item": list("aabbcc"), "value": [1, 2, 4, 5, 2, 5]})
-    >>> print(rating_consensus(data, rater=None))
+    >>> print(rating_consensus(data, rater=None).answer)
     Of 3 pairs compared, the raters agree on the order of 1 (33.3%) and find 0 equal (0.0%).
     """
     ratings = check_ratings(data, item=item, rater=rater, value=value, raters=raters, scale=scale)

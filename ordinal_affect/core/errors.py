@@ -7,7 +7,7 @@ from copy import copy
 from itertools import islice
 from typing import Any, Self
 
-from ordinal_affect.core.reading import note
+from ordinal_affect.core.reading import note_warning
 
 
 class InputError(ValueError):
@@ -70,7 +70,7 @@ def warn(message: str) -> None:
 
     The result that is being computed keeps it too, for readers who do not see the terminal.
     """
-    note(message)
+    note_warning(message)
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("ordinal_affect."):
         frame, level = frame.f_back, level + 1

@@ -1,10 +1,15 @@
 """A coefficient with its interval."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 import pandas as pd
 
-from ordinal_affect.core.result import Result
+from ordinal_affect.core.formats import interval, listing
+from ordinal_affect.core.result import Result, known
+
+BOUNDS = ["estimate", "ci_low", "ci_high"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,36 @@ class Estimate(Result):
     method: str = ""
     confidence_level: float | None = None
 
+    @property
+    def outcome(self) -> str:
+        """Either "estimated" or "undefined"."""
+        return "undefined" if math.isnan(self.estimate) else "estimated"
+
+    @property
+    def answer(self) -> str:
+        """The coefficient's name, value and interval."""
+        return f"{self.name or 'The estimate'} is {self.stated()}."
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The items and the raters."""
+        return known(items=self.n_items, raters=self.n_raters)
+
+    def stated(self, digits: int = 3) -> str:
+        """Write the estimate with its interval."""
+        return interval(self.estimate, self.ci_low, self.ci_high, self.confidence_level, digits)
+
     def to_frame(self) -> pd.DataFrame:
         """Give the estimate as a table of one row."""
         return pd.DataFrame([asdict(self)]).set_index("name")
+
+    def _body(self) -> list[pd.DataFrame | str]:
+        return []
+
+
+def notes_of(estimates: Iterable[Estimate]) -> list[str]:
+    """Give each distinct note once, after the names of the coefficients that have it."""
+    names: dict[str, list[str]] = {}
+    for each in estimates:
+        names.setdefault(each.note, []).append(each.name)
+    return [f"{listing(holders)}. {note}" for note, holders in names.items() if note]

@@ -1,7 +1,7 @@
 """How numbers are written for a reader. This is the only place where they are rounded."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 MISSING = "\N{EN DASH}"
 
@@ -77,6 +77,11 @@ def pvalue(value: float) -> str:
     return number(value, digits)
 
 
+def holds_pvalues(column: object) -> bool:
+    """Tell by its name whether a table's column is written as p-values."""
+    return str(column).startswith("pvalue")
+
+
 def p_equals(value: float) -> str:
     """Write a p-value for a sentence.
 
@@ -99,3 +104,22 @@ def listing(names: Iterable[object], limit: int = 8) -> str:
     if len(words) > limit:
         words[limit:] = [f"{len(words) - limit:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def label_text(label: object) -> str:
+    """Write a row's or column's label, which may have several levels."""
+    return " / ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+
+
+def attributed(remarks: Mapping[str, Sequence[str]]) -> list[str]:
+    """Say each remark once, after the names that it holds for, unless it holds for all.
+
+    >>> attributed({"valence": ["A.", "B."], "arousal": ["A."]})
+    ['A.', 'valence: B.']
+    """
+    said = {text: None for texts in remarks.values() for text in texts if text}
+    holders = {text: [name for name in remarks if text in remarks[name]] for text in said}
+    return [
+        text if len(names) == len(remarks) else f"{listing(names)}: {text}"
+        for text, names in holders.items()
+    ]

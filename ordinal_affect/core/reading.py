@@ -38,6 +38,8 @@ class Reading:
         Such as ``{"rows": 48, "raters": 4}``.
     notes : list of str
         What was left out or changed, and every warning.
+    warned : list of str
+        Those of the notes that were also issued as warnings.
     """
 
     files: list[str] = field(default_factory=list)
@@ -46,6 +48,7 @@ class Reading:
     assumed: dict[str, str] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    warned: list[str] = field(default_factory=list, metadata={"json": False})
 
     def lines(self) -> list[str]:
         """Return a sentence each on the files, the columns, the assumptions and the counts."""
@@ -66,6 +69,7 @@ class Reading:
         """Take up what is new in another reading. A column keeps the role that it had first."""
         self.files = list(dict.fromkeys([*self.files, *other.files]))
         self.notes = list(dict.fromkeys([*self.notes, *other.notes]))
+        self.warned = list(dict.fromkeys([*self.warned, *other.warned]))
         self.assumed = self.assumed | other.assumed
         used = {name for names in self.columns.values() for name in names}
         for role, names in other.columns.items():
@@ -90,6 +94,13 @@ def note(text: str) -> None:
     """Record something that was left out or changed. `warn` does so too, and also warns."""
     if text and text not in (notes := _current().notes):
         notes.append(text)
+
+
+def note_warning(text: str) -> None:
+    """Record a warning, which a command then need not print a second time."""
+    note(text)
+    if text not in (warned := _current().warned):
+        warned.append(text)
 
 
 def assume(what: str, value: str) -> None:
@@ -164,6 +175,6 @@ def with_reading(returned: Any, reading: Reading) -> Any:
         object.__setattr__(returned, "reading", reading)
     elif reading.files and hasattr(type(returned), "attrs"):
         # Plain values only, since pandas writes `attrs` to Parquet as JSON.
-        kept = ("files", "assumed", "notes")
+        kept = ("files", "assumed", "notes", "warned")
         returned.attrs["reading"] = {name: getattr(reading, name) for name in kept}
     return returned

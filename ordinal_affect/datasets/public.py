@@ -72,6 +72,16 @@ class Dataset(Result):
     source: Publication
     truth: pd.DataFrame | None = None
 
+    @property
+    def answer(self) -> str:
+        """Whose data these are, and their licence."""
+        return f"These data are by {self.source.credit}, under the licence {self.source.licence}."
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The rows."""
+        return {"rows": len(self.data)}
+
     def to_frame(self) -> pd.DataFrame:
         """Give the data."""
         return self.data

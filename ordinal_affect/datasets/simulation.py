@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats
-from ordinal_affect.core.errors import LimitError
+from ordinal_affect.core.errors import LimitError, counted
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.settings import check_number
 
@@ -35,6 +35,21 @@ class Simulation(Result):
     truth: pd.DataFrame
     raters: pd.DataFrame
     settings: dict[str, Any]
+
+    @property
+    def outcome(self) -> str:
+        """Always "simulated"."""
+        return "simulated"
+
+    @property
+    def answer(self) -> str:
+        """That the data are simulated, and their size."""
+        return f"These {counted(len(self.data), 'row')} of annotations are simulated."
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The raters."""
+        return {"raters": len(self.raters)}
 
     def to_frame(self) -> pd.DataFrame:
         """Give the annotations."""

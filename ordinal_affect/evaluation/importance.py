@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.formats import listing, number
 from ordinal_affect.core.parallel import run_jobs
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.settings import check_number
@@ -42,6 +43,20 @@ class FeatureImportance(Result):
     accuracy: pd.Series
     n_repeats: int
     random_state: int
+
+    @property
+    def answer(self) -> str:
+        """The features whose shuffling costs the most accuracy."""
+        lost = 100 * self.permutation.mean().nlargest(3)
+        costs = [f"{name} ({number(points, 1)})" for name, points in lost[lost > 0].items()]
+        if not costs:
+            return "Shuffling a feature costs no held-out accuracy, whichever it is."
+        return f"Shuffling costs the most points of held-out accuracy for {listing(costs)}."
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The folds and the features."""
+        return {"folds": len(self.permutation), "features": self.permutation.shape[1]}
 
     def to_frame(self) -> pd.DataFrame:
         """Give each feature's mean and spread over the folds, the most important first."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Floats
+from ordinal_affect.core.errors import counted
 from ordinal_affect.core.recording import BeatIntervals, Recording, Signal
 from ordinal_affect.core.result import Result
 from ordinal_affect.features.extraction import column_prefix, feature_table
@@ -60,6 +61,29 @@ class SignalQuality(Result):
     windows: pd.DataFrame
     name: str
     pictures: dict[str, SignalPicture] = field(repr=False, metadata={"json": False})
+
+    @property
+    def problems(self) -> pd.Series:
+        """The problems of each signal that has some."""
+        return self.summary.loc[self.summary["problems"] != "", "problems"]
+
+    @property
+    def outcome(self) -> str:
+        """Either "no problems" or "problems"."""
+        return "problems" if len(self.problems) else "no problems"
+
+    @property
+    def answer(self) -> str:
+        """Which signals have problems."""
+        if self.problems.empty:
+            return "No signal has a problem."
+        some = f"{len(self.problems):,} of {counted(len(self.summary), 'signal')}"
+        return f"Problems were found in {some}."
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The signals, and the windows in which they were judged."""
+        return {"signals": len(self.summary), "windows": len(self.windows)}
 
     def to_frame(self) -> pd.DataFrame:
         """Give the summary."""

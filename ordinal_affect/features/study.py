@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ordinal_affect.core.errors import counted
 from ordinal_affect.core.result import Result
 
 
@@ -34,6 +35,29 @@ class StudyFeatures(Result):
         """The recordings that have no rows among the features."""
         return self.recordings[self.recordings["status"] == "failed"]
 
+    @property
+    def outcome(self) -> str:
+        """Either "complete" or, if a recording failed, "incomplete"."""
+        return "incomplete" if len(self.failed) else "complete"
+
+    @property
+    def answer(self) -> str:
+        """How many recordings were read, and the rows that they gave."""
+        total = len(self.recordings)
+        return (
+            f"{total - len(self.failed):,} of {counted(total, 'recording')} could be read, giving "
+            f"{counted(len(self.features), 'row')} of features."
+        )
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The recordings."""
+        return {"recordings": len(self.recordings)}
+
     def to_frame(self) -> pd.DataFrame:
         """Give the features."""
         return self.features
+
+    def _own_notes(self) -> list[str]:
+        failed = self.failed.itertuples()
+        return [f"{row.file} failed and has no rows: {row.error}" for row in failed]

@@ -32,26 +32,33 @@ class PreferenceSummary(Result):
     items_without_pairs: list
     groups_without_pairs: list
 
+    @property
+    def answer(self) -> str:
+        """The pairs, the ties, the items and the groups."""
+        return (
+            f"{counted(self.n_pairs, 'pair')} and {counted(self.n_ties, 'tie')} among "
+            f"{counted(self.n_items, 'item')} in {counted(self.n_groups, 'group')}."
+        )
+
     def to_frame(self) -> pd.DataFrame:
         """Give the counts as a table."""
         counts = {
             name.removeprefix("n_"): len(value) if isinstance(value, list) else value
             for name, value in vars(self).items()
+            if name != "reading"
         }
         return pd.Series(counts, name="count").to_frame()
 
-    def __str__(self) -> str:
-        lines = [
-            f"{counted(self.n_pairs, 'pair')} and {counted(self.n_ties, 'tie')} among "
-            f"{counted(self.n_items, 'item')} in {counted(self.n_groups, 'group')}."
-        ]
-        if self.n_missing:
-            lines.append(f"No rating: {counted(self.n_missing, 'item')}.")
+    def _own_notes(self) -> list[str]:
         left_out = {"item": self.items_without_pairs, "group": self.groups_without_pairs}
-        for noun, labels in left_out.items():
-            if labels:
-                lines.append(f"No decided pair: {counted(len(labels), noun)} ({preview(labels)}).")
-        return "\n".join(lines)
+        return [f"No rating: {counted(self.n_missing, 'item')}."] * bool(self.n_missing) + [
+            f"No decided pair: {counted(len(labels), noun)} ({preview(labels)})."
+            for noun, labels in left_out.items()
+            if labels
+        ]
+
+    def _body(self) -> list[pd.DataFrame | str]:
+        return []
 
 
 def summarise(y: Preferences) -> PreferenceSummary:

@@ -1,8 +1,7 @@
 """What a page is made of. A view turns one result into sections of these blocks.
 
-The view of a result class `FooBar` is the function `sections(result)` in `views/foo_bar.py`.
 All text is plain text: the page escapes it. A section skips `None` and empty blocks, so
-`Notice(result.note)` needs no `if`.
+`Notice(text)` needs no `if`.
 
 >>> import pandas as pd
 >>> from ordinal_affect.core.formats import interval, percent
@@ -22,7 +21,7 @@ All text is plain text: the page escapes it. A section skips `None` and empty bl
 >>> [len(section.blocks) for section in sections(None)]
 [1, 2, 1]
 
-To show one result inside another, call `views.sections_of(inner)`.
+The package `views` says how to register one.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -76,6 +75,17 @@ class Bullets:
 
 
 @dataclass(frozen=True)
+class Opening:
+    """What was read, a line each, and the notes. Reports and commands add it themselves."""
+
+    lines: Sequence[str]
+    notes: Sequence[str]
+
+    def __bool__(self) -> bool:
+        return bool(self.lines or self.notes)
+
+
+@dataclass(frozen=True)
 class Table:
     """A table. Pass unrounded numbers: the page rounds them and the CSV file does not.
 
@@ -120,7 +130,7 @@ class Figure:
     width: float = 5.6
 
 
-Block = Text | Bullets | Table | Figure
+Block = Text | Bullets | Opening | Table | Figure
 
 
 class Section:

@@ -6,11 +6,9 @@ from typing import Any
 
 import jinja2
 
-from ordinal_affect.reporting.blocks import Section
 from ordinal_affect.reporting.images import figure_url
+from ordinal_affect.reporting.opening import Part
 from ordinal_affect.reporting.tables import grid
-
-Part = tuple[str | None, list[Section]]
 
 
 @cache
@@ -33,9 +31,8 @@ def render(record: dict[str, Any], parts: Sequence[Part]) -> str:
     """Fill the page with the report's record (title, notices, inputs, ...) and its parts."""
     # Each entry is a heading's level, its text and the blocks below it.
     entries: list[tuple[int, str, list[Any]]] = []
-    for title, sections in parts:
-        entries += [(2, title, [])] if title else []
-        entries += [
-            (3 if title else 2, each.title, each.blocks) for each in sections if each.blocks
-        ]
+    for part in parts:
+        level = 3 if part.title else 2
+        entries += [(2, part.title, [])] if part.title else []
+        entries += [(level, each.title, each.blocks) for each in part.sections if each.blocks]
     return _template().render(record, entries=entries)

@@ -9,12 +9,15 @@ from typing import Any, Self
 
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.files import FilePath, atomic_path, protect_inputs
+from ordinal_affect.core.formats import label_text
+from ordinal_affect.core.reading import Reading
 from ordinal_affect.core.result import Result
 from ordinal_affect.reporting import page
 from ordinal_affect.reporting.blocks import Section, Table
+from ordinal_affect.reporting.opening import Part, opened
 from ordinal_affect.reporting.provenance import files_in, fingerprint, versions
 from ordinal_affect.reporting.serialize import plain, to_json
-from ordinal_affect.reporting.tables import flatten, label_text, to_latex
+from ordinal_affect.reporting.tables import flatten, to_latex
 from ordinal_affect.reporting.views import sections_of
 
 
@@ -35,6 +38,8 @@ class Report:
         The seed that was used.
     notices : str or list of str, optional
         Shown under the title, such as "These data are simulated."
+    reading : Reading, optional
+        What a whole study read, with its notes. Each result brings its own reading.
 
     Examples
     --------
@@ -53,6 +58,7 @@ class Report:
         settings: Mapping[str, Any] | None = None,
         random_state: int | None = None,
         notices: str | Iterable[str] = (),
+        reading: Reading | None = None,
     ) -> None:
         paths = inputs if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
         self._inputs = [Path(path).expanduser().absolute() for path in paths]
@@ -64,16 +70,15 @@ class Report:
             "random_state": plain(random_state),
             "versions": versions(),
         }
-        self._parts: list[page.Part] = []
-        self._results: list[tuple[str | None, Result]] = []
+        self._reading = reading
+        self._parts: list[Part] = []
 
     def add(self, result: Result | Section, title: str | None = None) -> Self:
         """Append a result, or a `Section` of your own, under an optional heading."""
         if isinstance(result, Section):
-            self._parts.append((title, [result]))
+            self._parts.append(Part(title, [result]))
         elif isinstance(result, Result):
-            self._parts.append((title, sections_of(result)))
-            self._results.append((title, result))
+            self._parts.append(Part(title, sections_of(result), result))
         else:
             raise InputError(
                 f"A report takes a result or a Section; got {type(result).__name__}. "
@@ -83,12 +88,13 @@ class Report:
 
     def to_html(self) -> str:
         """Give the page."""
-        return page.render(self._record, self._parts)
+        return page.render(self._record, opened(self._parts, self._reading))
 
     def to_json(self) -> str:
         """Give the record of inputs and settings, and every result unrounded."""
-        results = [{"title": title, "result": result} for title, result in self._results]
-        return to_json(self._record | {"results": results})
+        shown = [part for part in self._parts if part.result is not None]
+        results = [{"title": part.title, "result": part.result} for part in shown]
+        return to_json(self._record | {"reading": self._reading, "results": results})
 
     def save(self, path: FilePath, *, tables: FilePath | None = None) -> Path:
         """Write the page, and its JSON twin beside it. If any file fails, none is changed.
@@ -129,14 +135,14 @@ class Report:
     def _name_tables(self, folder: Path) -> dict[Path, Table]:
         """Number the tables in the page's order, and name each after its section."""
         found = [
-            ("-".join(re.findall("[a-z0-9]+", f"{title or ''} {section.title}".lower())), block)
-            for title, sections in self._parts
-            for section in sections
+            (re.findall("[a-z0-9]+", f"{part.title or ''} {section.title}".lower()), block)
+            for part in self._parts
+            for section in part.sections
             for block in section.blocks
             if isinstance(block, Table)
         ]
         return {
-            folder / f"{number:02}-{words[:60] or 'table'}.csv": table
+            folder / f"{number:02}-{'-'.join(words)[:60] or 'table'}.csv": table
             for number, (words, table) in enumerate(found, start=1)
         }
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core import formats
+from ordinal_affect.core.formats import label_text
 from ordinal_affect.reporting.blocks import Table
 
 MAX_COLUMNS = 40
@@ -45,11 +46,6 @@ class Grid:
     numeric: list[bool]
     n_labels: int
     left_out: str
-
-
-def label_text(label: Any) -> str:
-    """Write a row's or column's label, which may have several levels."""
-    return " / ".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
 
 def flatten(frame: pd.DataFrame) -> pd.DataFrame:
@@ -108,7 +104,7 @@ def _writer(table: Table, name: Any) -> Callable[[Any], str]:
     chosen = table.formats.get(name)
     if isinstance(chosen, str):
         return lambda cell: format(cell, chosen)
-    if chosen is None and str(name).startswith("pvalue"):
+    if chosen is None and formats.holds_pvalues(name):
         return formats.pvalue
     return chosen or _write_cell
 

@@ -1,14 +1,49 @@
-"""Sections as plain text, for a command to print."""
+"""Results and sections as plain text, for a command to print."""
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from ordinal_affect.reporting.blocks import Block, Bullets, Lead, Notice, Section, Table, Text
+from ordinal_affect.core.reading import Reading
+from ordinal_affect.core.result import Result, reading_of
+from ordinal_affect.reporting.blocks import (
+    Block,
+    Bullets,
+    Lead,
+    Notice,
+    Opening,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+)
+from ordinal_affect.reporting.opening import Part, opened
 from ordinal_affect.reporting.tables import to_text
+from ordinal_affect.reporting.views import sections_of
 
 # A label in a user's file could otherwise move the cursor or recolour the terminal.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def result_text(result: Result | Mapping[str, Result], *, reading: Reading | None = None) -> str:
+    """Write what a command prints: what was read and the notes, then the result's short form.
+
+    Notes that were issued as warnings are left out, since the terminal has shown them.
+
+    Parameters
+    ----------
+    result : Result, or dict of results by title
+    reading : Reading, optional
+        That of a whole study.
+    """
+    results = result if isinstance(result, Mapping) else {"": result}
+    parts = [Part(title, sections_of(each, short=True), each) for title, each in results.items()]
+    readings = [reading or Reading(), *map(reading_of, results.values())]
+    sections = []
+    for part in opened(parts, reading, [note for each in readings for note in each.warned]):
+        heading = Paragraph(f"{part.title}:" if part.title and len(parts) > 1 else "")
+        sections += [Section("", [heading]), *part.sections]
+    return sections_text(sections)
 
 
 def sections_text(sections: Iterable[Section]) -> str:
@@ -27,6 +62,9 @@ def _block_text(block: Block) -> str:
         case Lead():
             headline = ": ".join(filter(None, [block.label, block.headline]))
             return f"{headline}\n{_wrap(block.text)}".lstrip()
+        case Opening():
+            notes = [f"Note: {note}" for note in block.notes]
+            return "\n".join(_wrap(line, indent="  ") for line in [*block.lines, *notes])
         case Notice():
             return _wrap(f"Note: {block.text}")
         case Text():

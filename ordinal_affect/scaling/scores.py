@@ -10,8 +10,9 @@ import pandas as pd
 from scipy import special
 
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.errors import InputError, preview, warn
+from ordinal_affect.core.errors import InputError, counted, preview, sentences, warn
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.formats import listing
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.scaling.connections import Connections
@@ -102,6 +103,7 @@ class ItemScores(Result):
     reference: Hashable | None
     confidence_level: float
     note: str
+    _remarks: list[str] = field(repr=False, metadata={"json": False})
     _covariance: Covariance | None = field(repr=False, metadata={"json": False})
     _anchor: Floats = field(repr=False, metadata={"json": False})
 
@@ -110,11 +112,38 @@ class ItemScores(Result):
         """The number of sets of items that were never compared with each other."""
         return int(self.sets.max())
 
+    @property
+    def outcome(self) -> str:
+        """Either "scaled" or, if the items fall into several sets, "disconnected"."""
+        return "disconnected" if self.n_sets > 1 else "scaled"
+
+    @property
+    def basis(self) -> str:
+        """The items and the observations, as the opening of a sentence."""
+        noun = "ranking" if self.model == "Plackett-Luce" else "comparison"
+        observations = f"{self.n_observations:,.10g} {noun}{'s' * (self.n_observations != 1)}"
+        return f"{counted(int(self.scores.count()), 'item')} were scaled from {observations}"
+
+    @property
+    def answer(self) -> str:
+        """The items with the highest and the lowest score."""
+        if self.n_sets > 1:
+            return f"{self.basis}. They fall into {self.n_sets:,} sets, each with its own scale."
+        ranks = self._ranks().dropna()
+        if ranks.max() == 1:
+            return f"{self.basis}. They all have the same score."
+        best, worst = (listing(ranks.index[ranks == rank], 3) for rank in (1, ranks.max()))
+        return f"{self.basis}. Highest score: {best}. Lowest: {worst}."
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The items that have a score."""
+        return {"items": int(self.scores.count())}
+
     def to_frame(self) -> pd.DataFrame:
         """List the items, best first, set by set. There is a column `set` if there are several."""
         table = with_interval(self.scores, self.standard_errors, self.confidence_level)
-        # Scores that are equal but for the solver's last digits share a rank.
-        ranks = self.scores.round(7).groupby(self.sets).rank(method="min", ascending=False)
+        ranks = self._ranks()
         table = table.assign(rank=ranks.astype("Int64"), n_comparisons=self.n_comparisons)
         if self.n_sets > 1:
             table.insert(0, "set", self.sets)
@@ -143,10 +172,15 @@ class ItemScores(Result):
             confidence_level=self.confidence_level,
         )
 
-    def __str__(self) -> str:
-        tables = [self.to_frame(), *([self.effects] if len(self.effects) else [])]
-        shown = [table.to_string(float_format="{:.3f}".format, max_rows=60) for table in tables]
-        return "\n\n".join([f"{self.model} scores", *shown, self.note]).rstrip()
+    def _ranks(self) -> pd.Series:
+        # Scores that are equal but for the solver's last digits share a rank.
+        return self.scores.round(7).groupby(self.sets).rank(method="min", ascending=False)
+
+    def _own_notes(self) -> list[str]:
+        return self._remarks
+
+    def _body(self) -> list[pd.DataFrame | str]:
+        return [f"{self.model} scores", self.to_frame(), self.effects]
 
 
 def with_interval(estimates: pd.Series, errors: Any, confidence_level: float) -> pd.DataFrame:
@@ -218,7 +252,8 @@ def item_scores(
         undefeated=items[connections.won & ~connections.lost].tolist(),
         winless=items[connections.lost & ~connections.won].tolist(),
         reference=reference,
-        note=" ".join(filter(None, problems + remarks)),
+        note=sentences(*problems, *remarks),
+        _remarks=problems + remarks,
         _covariance=covariance,
         _anchor=anchor,
         **fields,

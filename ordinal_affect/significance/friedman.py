@@ -121,6 +121,7 @@ def friedman(
         mean_ranks=pd.Series(mean_ranks, index=blocks.levels[0], name="mean_rank"),
         posthoc=pair_table(blocks.levels[0], columns, pvalues, correction),
         posthoc_name=POSTHOC_NAMES[posthoc],
+        is_nemenyi=posthoc == "nemenyi",
         correction=correction,
         better=better,
         iman_davenport=HypothesisTest(

@@ -84,6 +84,7 @@ def mcnemar(
     approximation = f"chi-squared approximation{', corrected for continuity' * continuity}"
     return HypothesisTest(
         name="McNemar test",
+        is_binary=True,
         statistic_name="chi-squared",
         statistic=(abs(gap) - continuity) ** 2 / discordant if gap else 0.0,
         df=(1,),

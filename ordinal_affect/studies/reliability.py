@@ -9,8 +9,6 @@ from ordinal_affect.core.columns import column_names, has_column
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.settings import check_choice
-from ordinal_affect.reporting.blocks import Paragraph, Section
-from ordinal_affect.reporting.views import rating_reliability, sections_of
 from ordinal_affect.studies.layout_hint import layout_hint
 
 _SHARED = {"rater", "confidence_level"}
@@ -115,15 +113,3 @@ def _of_comparisons(data: pd.DataFrame, settings: dict[str, Any]) -> Result:
         name: settings.pop(name) for name in {*_PAIR_COLUMNS, "rater", "scale"} & set(settings)
     }
     return reliability.preference_reliability(table_preferences(data, **layout), **settings)
-
-
-def summary(results: dict[str, Result]) -> list[Section]:
-    """Give the part of a report that suits a terminal: the answer and the coefficients."""
-    parts = []
-    for title, result in results.items():
-        parts += [Section(title, [Paragraph(f"{title}:")])] * (len(results) > 1)
-        if isinstance(result, reliability.RatingReliability):
-            parts += rating_reliability.summary(result)
-        else:
-            parts += sections_of(result)[:2]
-    return parts

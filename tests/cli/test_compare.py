@@ -45,7 +45,7 @@ def test_a_bad_report_name_is_refused(cli, data):
 def test_the_leaky_table_is_caught_before_any_score(cli, shared, tmp_path):
     path = shared / "data" / "tables" / "ceap_leaky.csv"
     run = cli("compare", path, "--target", "Valence_Mean", "--features", "EDA,HR,SKT", *QUICK)
-    assert run.out.startswith("Leak: the target is copied by 'HR_Mean'")
+    assert "Leak: the target is copied by 'HR_Mean'" in run.err
     assert "HR_Mean" in (tmp_path / "ceap_leaky-comparison.html").read_text()
-    accuracy = next(line for line in run.out.splitlines() if line.startswith("  RankSVM"))
+    accuracy = next(line for line in run.out.splitlines() if line.startswith("RankSVM"))
     assert float(accuracy.split()[-1].rstrip("%")) < 65

@@ -160,7 +160,8 @@ def test_dimensions_stacked_in_one_column_are_told_apart(cli):
 def test_the_answer_says_what_was_read(cli):
     WIDE.to_csv("in.csv", index=False)
     said = " ".join(cli("reliability", "in.csv", *AS_WIDE, "--scale", "1-9").out.split())
-    assert "120 ratings of 30 items by 4 raters (Anna, Ben, Chloe and David)" in said
+    assert "ratings 120, items 30, raters 4" in said
+    assert "The raters are Anna, Ben, Chloe and David" in said
     assert "the 9 levels 1 to 9" in said
 
 

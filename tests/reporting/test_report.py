@@ -100,9 +100,9 @@ def test_a_large_result_gives_a_small_page_and_whole_tables(tmp_path):
     report = Report("T").add(ItemScores(table.rename_axis("item"))).add(cloud)
     page = report.save(tmp_path / "study.html", tables=tmp_path).read_text()
     assert len(page) < 300_000
-    assert "Item scores" in page and "first 30 of 20,000 rows" in page
-    assert "'=item0" in (tmp_path / "01-item-scores.csv").read_text()
-    assert (oa.read_table(tmp_path / "01-item-scores.csv")[["x", "y"]].to_numpy() == values).all()
+    assert "first 30 of 20,000 rows" in page
+    assert "'=item0" in (tmp_path / "01-answer.csv").read_text()
+    assert (oa.read_table(tmp_path / "01-answer.csv")[["x", "y"]].to_numpy() == values).all()
 
 
 def test_a_summary_of_preferences_names_who_has_no_pair():

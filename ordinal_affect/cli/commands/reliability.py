@@ -106,8 +106,8 @@ def command(
     from ordinal_affect.io.annotations.formats import read_annotations
     from ordinal_affect.reporting.report import Report
     from ordinal_affect.reporting.serialize import to_json
-    from ordinal_affect.reporting.terminal import sections_text
-    from ordinal_affect.studies.reliability import analyse_reliability, summary
+    from ordinal_affect.reporting.terminal import result_text
+    from ordinal_affect.studies.reliability import analyse_reliability
 
     if anonymous and rater is not None:
         raise InputError("--anonymous says that there is no rater column. Leave out one of them.")
@@ -167,4 +167,4 @@ def command(
     if json:
         typer.echo(to_json(results if several else next(iter(results.values()))))
     else:
-        typer.echo(sections_text(summary(results)))
+        typer.echo(result_text(results))

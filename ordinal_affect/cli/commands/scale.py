@@ -70,8 +70,7 @@ def command(
     from ordinal_affect.core.files import protect_inputs
     from ordinal_affect.io.writing import write_table
     from ordinal_affect.reporting.serialize import to_json
-    from ordinal_affect.reporting.terminal import sections_text
-    from ordinal_affect.reporting.views.item_scores import summary
+    from ordinal_affect.reporting.terminal import result_text
     from ordinal_affect.studies.scaling import scale_file
 
     settings = {
@@ -94,4 +93,4 @@ def command(
         else:
             write_table(result.to_frame(), path)
         typer.echo(f"Wrote {path}", err=True)
-    typer.echo(to_json(result) if json else sections_text(summary(result)))
+    typer.echo(to_json(result) if json else result_text(result))

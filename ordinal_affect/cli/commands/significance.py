@@ -62,8 +62,7 @@ def command(
     from ordinal_affect.core.errors import InputError
     from ordinal_affect.io.annotations.formats import read_annotations
     from ordinal_affect.reporting.serialize import to_json
-    from ordinal_affect.reporting.terminal import sections_text
-    from ordinal_affect.reporting.views import sections_of
+    from ordinal_affect.reporting.terminal import result_text
     from ordinal_affect.studies.significance import analyse_significance
 
     if paired is None:
@@ -98,4 +97,4 @@ def command(
         title = f"Do the conditions differ in {result.value}?"
         report = Report(title, inputs=file, settings=settings | {"sheet": sheet}).add(result)
         typer.echo(f"Wrote {report.save(path, tables=tables)}", err=True)
-    typer.echo(to_json(result) if json else sections_text(sections_of(result)))
+    typer.echo(to_json(result) if json else result_text(result))

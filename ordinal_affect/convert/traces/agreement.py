@@ -174,12 +174,20 @@ class QualitativeAgreement(Result):
         """
         return self._panel.curve(thresholds, agreements)
 
+    @property
+    def answer(self) -> str:
+        """How many pairs of windows the consensus keeps."""
+        return describe_kept(*self.stimuli[["pairs", "ties", "compared"]].sum())
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The stimuli, the raters and the windows."""
+        raters = self._panel.grid.traces.raters
+        return {"stimuli": len(self.stimuli), "raters": len(raters), "windows": len(self.items)}
+
     def to_frame(self) -> pd.DataFrame:
         """Give the counts by stimulus."""
         return self.stimuli
-
-    def __str__(self) -> str:
-        return describe_kept(*self.stimuli[["pairs", "ties", "compared"]].sum())
 
 
 @recorded

@@ -59,7 +59,20 @@ class LagEstimate(Result):
         """Give each rater's lags."""
         return self.raters
 
-    def __str__(self) -> str:
+    @property
+    def outcome(self) -> str:
+        """Either "estimated" or, if no lag is known, "undefined"."""
+        is_known = np.isfinite(self.lag) or self.raters["lag_to_others"].notna().any()
+        return "estimated" if is_known else "undefined"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The raters."""
+        return {"raters": len(self.raters)}
+
+    @property
+    def answer(self) -> str:
+        """The lag against the reference, and the range of the raters' own."""
         lines = []
         if np.isfinite(self.lag):
             lines.append(
@@ -71,7 +84,7 @@ class LagEstimate(Result):
                 f"Against the others, the raters' lags run from {known.min():+g} to "
                 f"{known.max():+g} s."
             )
-        return " ".join([*lines, self.note]).strip()
+        return " ".join(lines) or "No lag can be estimated from these traces."
 
 
 @recorded

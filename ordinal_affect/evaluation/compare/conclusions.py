@@ -52,7 +52,7 @@ def conclude(
         audit=audit,
         cautions=cautions,
         verdict=verdict.text,
-        outcome=verdict.outcome,
+        _outcome=verdict.outcome,
         method=verdict.contrast["method"],
         baseline=verdict.contrast["baseline"],
         detectable=verdict.contrast["detectable"],

@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from ordinal_affect.core.formats import percent
 from ordinal_affect.core.result import Result
 from ordinal_affect.significance.results import FriedmanTest
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Comparison(Result):
     """Ordinal against rating-based learning on one data set. Accuracies are shares of 1.
 
@@ -22,8 +23,6 @@ class Comparison(Result):
     cautions : list of str
         What came up afterwards, such as a control that beats the features.
     verdict : str
-    outcome : {"better", "worse", "no evidence"}
-        How ordinal learning fares, in the family that holds the most accurate method.
     method, baseline : str
         The ordinal and the rating method that the verdict quotes.
     detectable : float
@@ -55,7 +54,7 @@ class Comparison(Result):
     audit: list[str]
     cautions: list[str]
     verdict: str
-    outcome: str
+    _outcome: str = field(metadata={"json": False})
     method: str
     baseline: str
     detectable: float
@@ -74,25 +73,42 @@ class Comparison(Result):
     predictions: pd.DataFrame = field(metadata={"json": False})
     settings: dict[str, Any]
 
+    @property
+    def outcome(self) -> str:
+        """Either "better", "worse" or "no evidence" for ordinal learning.
+
+        It speaks of the family that holds the most accurate method.
+        """
+        return self._outcome
+
+    @property
+    def answer(self) -> str:
+        """The same as `verdict`."""
+        return self.verdict
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The people who were scored, the items, the pairs and the folds."""
+        sizes = {name: int(self.settings[f"n_{name}"]) for name in ("items", "pairs", "folds")}
+        return {"people": len(self.scores)} | sizes
+
     def to_frame(self) -> pd.DataFrame:
         """Give the tested contrasts."""
         return self.differences.copy()
 
-    def __repr__(self) -> str:
-        return "\n".join([*self.audit, self.summary()])
+    def accuracies(self) -> pd.DataFrame:
+        """Give the mean held-out pairwise accuracy of each method, then of each control."""
+        means = pd.concat([self.scores.mean(), self.controls.mean().add_prefix("control: ")])
+        return means.rename_axis("method").to_frame("accuracy")
 
     def summary(self) -> str:
         """Give the verdict, the mean accuracies and what the controls show, as text."""
-        names = [*self.scores, *(f"control: {name}" for name in self.controls)]
-        width = max(map(len, names))
-        means = zip(names, [*self.scores.mean(), *self.controls.mean()], strict=True)
-        table = "\n".join(f"  {name:<{width}}  {mean:6.1%}" for name, mean in means)
+        table = self.accuracies()["accuracy"].map(percent).to_string(header=False)
         remarks = "\n".join([*self.cautions, *self.findings])
         return f"{self.verdict}\n\nPairwise accuracy\n{table}\n\n{remarks}"
 
-    def _repr_html_(self) -> str:
-        from html import escape
+    def _own_notes(self) -> list[str]:
+        return self.warnings
 
-        return (
-            f'<pre class="tex2jax_ignore" style="white-space:pre-wrap">{escape(repr(self))}</pre>'
-        )
+    def _body(self) -> list[pd.DataFrame | str]:
+        return [self.accuracies().map(percent), "\n".join(self.findings)]

@@ -17,6 +17,12 @@ from ordinal_affect.learners.ordinal.links import FAR, LINKS, Intervals, Link
 
 MAX_PARAMETERS = 3_000
 
+_ANSWERS = {
+    "significant": "Effects differ between thresholds, so each coefficient is only an average.",
+    "no evidence": "There is no clear evidence that effects differ between thresholds.",
+    "undefined": "The test cannot be made on these data.",
+}
+
 
 @dataclass(frozen=True)
 class ProportionalOddsTest(Result):
@@ -36,6 +42,18 @@ class ProportionalOddsTest(Result):
     features: pd.DataFrame
     method: str
     note: str
+
+    @property
+    def outcome(self) -> str:
+        """At the 5% level: "significant", "no evidence" or "undefined"."""
+        if np.isnan(self.pvalue):
+            return "undefined"
+        return "significant" if self.pvalue < 0.05 else "no evidence"
+
+    @property
+    def answer(self) -> str:
+        """Whether one set of coefficients serves every threshold."""
+        return _ANSWERS[self.outcome]
 
     def to_frame(self) -> pd.DataFrame:
         """Give the test of all features, then those of each."""

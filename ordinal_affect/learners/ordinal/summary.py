@@ -7,7 +7,8 @@ import pandas as pd
 from scipy import special
 
 from ordinal_affect.core.arrays import Floats
-from ordinal_affect.core.result import Result
+from ordinal_affect.core.formats import listing
+from ordinal_affect.core.result import Result, known
 
 
 @dataclass(frozen=True)
@@ -41,19 +42,47 @@ class OrdinalSummary(Result):
     confidence_level: float
     note: str
 
+    @property
+    def outcome(self) -> str:
+        """It is "significant" if an interval excludes 0, else "no evidence" or "undefined"."""
+        if self.coefficients["standard_error"].isna().all():
+            return "undefined"
+        return "significant" if self._effects() else "no evidence"
+
+    @property
+    def answer(self) -> str:
+        """The features that go with higher or lower ratings."""
+        level = f"{100 * self.confidence_level:g}%"
+        return {
+            "significant": f"With the other features held equal, ratings {self._effects()}. This "
+            f"goes by {level} intervals, not corrected for the number of features.",
+            "no evidence": f"No feature has a clear effect: every {level} interval includes 0.",
+            "undefined": "The coefficients have no standard errors, so no effect can be tested.",
+        }[self.outcome]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The ratings, by their total weight, and the raters."""
+        return known(ratings=round(self.n_ratings), raters=self.n_raters)
+
     def to_frame(self) -> pd.DataFrame:
         """Give the coefficients, then the thresholds."""
         return pd.concat([self.coefficients, self.thresholds])
 
-    def __str__(self) -> str:
+    def _effects(self) -> str:
+        terms = self.coefficients
+        rise, fall = terms.index[terms["ci_low"] > 0], terms.index[terms["ci_high"] < 0]
+        found = {"rise": rise, "fall": fall}
+        return ", and ".join(f"{way} with {listing(at)}" for way, at in found.items() if len(at))
+
+    def _body(self) -> list[pd.DataFrame | str]:
         heading = (
-            f"Cumulative {self.link} model of {self.n_ratings:,.10g} ratings: "
+            f"Cumulative {self.link} model: "
             f"log-likelihood {self.log_likelihood:.2f}, AIC {self.aic:.2f}"
         )
         if self.rater_sd is not None:
             heading += f"\nIntercepts of {self.n_raters:,} raters: SD {self.rater_sd:.4g}"
-        table = self.to_frame().to_string(float_format="{:.4g}".format, max_rows=60)
-        return f"{heading}\n{table}\n{self.note}".rstrip()
+        return [heading, self.to_frame()]
 
 
 def wald_table(

@@ -1,11 +1,31 @@
 """What `preference_reliability` returns."""
 
+import math
 from dataclasses import dataclass
 
 import pandas as pd
 
-from ordinal_affect.core.estimate import Estimate
-from ordinal_affect.core.result import Result
+from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
+from ordinal_affect.core.formats import listing, percent
+from ordinal_affect.core.result import Result, known
+from ordinal_affect.reliability.thresholds import verdict, verdict_range
+
+_VERDICTS = {
+    "reliable": "The comparisons give a reliable scale: a repeat of the study would order the "
+    "items much alike.",
+    "tentative": "The comparisons give a scale for tentative conclusions only: a repeat of the "
+    "study would order the items somewhat differently.",
+    "unreliable": "The comparisons do not give a reliable scale: a repeat of the study could "
+    "order the items quite differently.",
+    "undefined": "These comparisons are too few, or too uniform, to tell how reliable their "
+    "scale is.",
+}
+_FLAGS = {
+    "constant": "Nearly always answered with a tie",
+    "one side": "Nearly always chose the same side",
+    "reversed": "Chose the opposite of the others",
+    "random": "Chose little better than at random",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +70,54 @@ class PreferenceReliability(Result):
         """The flag of each rater who has one."""
         return self.raters["flag"][self.raters["flag"] != ""]
 
+    @property
+    def outcome(self) -> str:
+        """By `split_half`: "reliable", "tentative", "unreliable" or "undefined"."""
+        return verdict(self.split_half.estimate)
+
+    @property
+    def answer(self) -> str:
+        """Whether a repeat of the study would order the items alike."""
+        span = verdict_range(self.split_half)
+        return _VERDICTS[self.outcome] + (f" The interval runs {span}." if span else "")
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The comparisons, the items and the raters."""
+        return known(comparisons=self.n_comparisons, items=self.n_items, raters=self.n_raters)
+
+    @property
+    def findings(self) -> list[str]:
+        """What else was found: circular triads, a favoured side and flagged raters."""
+        findings = []
+        if not math.isnan(circular := self.intransitive.estimate):
+            findings.append(
+                f"{percent(circular)} of triads are circular (intransitive); guessing gives 25%."
+            )
+        if (side := self.side_bias) is not None and (side.ci_low > 0.5 or side.ci_high < 0.5):
+            findings.append(
+                f"Raters lean towards the item shown {'first' if side.estimate > 0.5 else 'second'}"
+                f": of two equal items, it wins {percent(max(side.estimate, 1 - side.estimate))} "
+                "of the time. Scale with an order effect."
+            )
+        if self.consistency is not None and not math.isnan(self.consistency.estimate):
+            findings.append(
+                f"{percent(self.consistency.estimate)} of choices follow the person's own ratings."
+            )
+        flagged = self.flagged
+        findings += [
+            f"{words}: {listing(flagged.index[flagged == flag])}."
+            for flag, words in _FLAGS.items()
+            if (flagged == flag).any()
+        ]
+        return findings
+
     def to_frame(self) -> pd.DataFrame:
         """Give a row per coefficient."""
         return pd.concat([part.to_frame() for part in self.estimates])
+
+    def _own_notes(self) -> list[str]:
+        return [self.note, *notes_of(self.estimates)]
+
+    def _body(self) -> list[pd.DataFrame | str]:
+        return [self.to_frame()[BOUNDS], "\n".join(self.findings)]

@@ -26,9 +26,10 @@ from ordinal_affect.reliability.ratings.diagnostics import (
     raters_needed,
 )
 from ordinal_affect.reliability.ratings.order_effects import effects_of_order
-from ordinal_affect.reliability.ratings.result import RELIABLE, DimensionReliability, verdict
+from ordinal_affect.reliability.ratings.result import DimensionReliability
 from ordinal_affect.reliability.ratings.retest import Occasions
 from ordinal_affect.reliability.ratings.slips import misspelt_raters
+from ordinal_affect.reliability.thresholds import RELIABLE, verdict
 
 SHOWN_RATERS = 24  # in the tables that have a cell per level or per other rater
 _SHOWN_ITEMS = 10
@@ -109,6 +110,7 @@ def analyse_dimension(
         pairs=pairs,
         retest=retest,
         order=None if order is None else effects_of_order(data, ratings, order, confidence_level),
+        is_clustered=ratings.clusters is not None,
     )
 
 

@@ -10,7 +10,8 @@ import pandas as pd
 from ordinal_affect.core.arrays import Bools, Floats, Ints, ratio
 from ordinal_affect.core.columns import column, numbers, parse_numbers
 from ordinal_affect.core.errors import InputError, preview
-from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
+from ordinal_affect.core.formats import listing
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.result import Result
@@ -43,9 +44,53 @@ class OrderEffects(Result):
     carry_over: Estimate
     raters: pd.DataFrame
 
+    @property
+    def outcome(self) -> str:
+        """It is "significant" if an interval excludes 0, else "no evidence" or "undefined"."""
+        if self._clear():
+            return "significant"
+        return "no evidence" if self.to_frame()["ci_low"].notna().any() else "undefined"
+
+    @property
+    def answer(self) -> str:
+        """The effects whose intervals exclude 0."""
+        return {
+            "significant": f"The intervals suggest that {listing(self._clear())}.",
+            "no evidence": "No effect of order is clear.",
+            "undefined": "The effects of order have no intervals, so none can be judged.",
+        }[self.outcome]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The items and the raters."""
+        return self.drift.counts
+
     def to_frame(self) -> pd.DataFrame:
         """Give the three effects, a row each."""
         return pd.concat([each.to_frame() for each in (self.drift, self.fatigue, self.carry_over)])
+
+    def _clear(self) -> list[str]:
+        findings = [
+            (self.drift, "ratings {} as a session goes on", "rise", "fall"),
+            (self.fatigue, "raters grow {} with time", "apart", "closer"),
+            (
+                self.carry_over,
+                "ratings are {} the previous item",
+                "pulled towards",
+                "pushed away from",
+            ),
+        ]
+        return [
+            sentence.format(rising if effect.ci_low > 0 else falling)
+            for effect, sentence, rising, falling in findings
+            if effect.ci_low > 0 or effect.ci_high < 0
+        ]
+
+    def _own_notes(self) -> list[str]:
+        return notes_of([self.drift, self.fatigue, self.carry_over])
+
+    def _body(self) -> list[pd.DataFrame | str]:
+        return [self.to_frame()[BOUNDS]]
 
 
 @recorded

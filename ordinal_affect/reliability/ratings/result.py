@@ -1,19 +1,33 @@
 """What `rating_reliability` returns."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.estimate import Estimate
-from ordinal_affect.core.result import Result
+from ordinal_affect.core.errors import counted
+from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
+from ordinal_affect.core.formats import attributed, listing, number, percent
+from ordinal_affect.core.result import Result, known
 from ordinal_affect.reliability.ratings.order_effects import OrderEffects
 from ordinal_affect.reliability.ratings.retest import Retest
+from ordinal_affect.reliability.thresholds import RELIABLE, verdict_range
 
-# Krippendorff's customary thresholds for relying on data, and for tentative conclusions.
-RELIABLE, TENTATIVE = 0.8, 0.667
+_VERDICTS = {
+    "reliable": "The raters agree well enough to rely on a single rating.",
+    "tentative": "The raters agree well enough for tentative conclusions from a single rating.",
+    "unreliable": "The raters agree too little to rely on a single rating.",
+    "undefined": "Agreement is undefined for these ratings.",
+}
+_GROUPS = {
+    "reliable": "A single rating can be relied on for {}.",
+    "tentative": "A single rating supports tentative conclusions for {}.",
+    "unreliable": "The raters agree too little to rely on a single rating of {}.",
+    "undefined": "Agreement is undefined for {}.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +70,8 @@ class DimensionReliability(Result):
         As `rater_agreement` gives, for those raters.
     retest : Retest or None
     order : OrderEffects or None
+    is_clustered : bool
+        Whether alpha's interval leaves out clusters of items, and not single items.
     """
 
     name: str
@@ -80,6 +96,7 @@ class DimensionReliability(Result):
     pairs: pd.DataFrame | None
     retest: Retest | None
     order: OrderEffects | None
+    is_clustered: bool
 
     @property
     def flagged(self) -> pd.Series:
@@ -87,14 +104,87 @@ class DimensionReliability(Result):
         flags = pd.Series(dtype=str) if self.raters is None else self.raters["flag"]
         return flags[flags != ""]
 
+    @property
+    def of_mean(self) -> Estimate | None:
+        """The reliability of an item's mean rating, where there is one."""
+        mean = self.coefficients.get("ICC2k") or self.coefficients.get("ICC1k")
+        return None if mean is None or math.isnan(mean.estimate) else mean
+
+    @property
+    def outcome(self) -> str:
+        """The same as `verdict`."""
+        return self.verdict
+
+    @property
+    def answer(self) -> str:
+        """Whether the labels can be trusted: one rating, then the mean of several."""
+        parts = [_VERDICTS[self.verdict]]
+        if span := verdict_range(self.alpha):
+            parts.append(f"The interval runs {span}, so more items could settle it.")
+        if (mean := self.of_mean) and self.verdict != "reliable":
+            sure = "is reliable" if mean.estimate >= RELIABLE else f"also falls short of {RELIABLE}"
+            form = "ICC2k" if "ICC2k" in self.coefficients else "ICC1k"
+            parts.append(f"An item's mean rating {sure} ({form} {mean.stated()}).")
+            if mean.estimate < RELIABLE and self.needed is not None:
+                needed = self.needed.loc[RELIABLE, "needed"]
+                if needed < 1000:
+                    parts.append(f"About {needed:,.0f} ratings per item would reach it.")
+        return " ".join(parts)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The ratings, the items and the raters."""
+        return known(ratings=self.n_ratings, items=self.n_items, raters=self.n_raters)
+
+    @property
+    def findings(self) -> list[str]:
+        """What explains alpha: flagged raters, offsets and one dominant answer."""
+        points = []
+        if len(flagged := self.flagged):
+            names = listing([f"{rater} ({flag})" for rater, flag in flagged.items()], limit=5)
+            without = self.without_flagged
+            points.append(
+                f"{counted(len(flagged), 'rater')} flagged, and still included: {names}."
+                + (f" Without them alpha is {without.stated()}." if without else "")
+            )
+        agreement, consistency = self.coefficients.get("ICC2"), self.coefficients.get("ICC3")
+        if agreement and consistency and consistency.estimate - agreement.estimate > 0.1:
+            points.append(
+                "Some raters rate higher than others throughout: ignoring that lifts the ICC from "
+                f"{number(agreement.estimate, 2)} to {number(consistency.estimate, 2)}."
+            )
+        shares = self.scale_use.iloc[0]
+        if 0.6 <= shares.max() < 1 and self.verdict != "reliable":
+            points.append(
+                f'{percent(shares.max(), 0)} of ratings are "{shares.idxmax()}", so raters would '
+                f"often match by chance; their raw agreement is {percent(self.raw_agreement, 0)}."
+            )
+        if self.retest:
+            points.append(self.retest.answer)
+        return points
+
+    @property
+    def coefficient_notes(self) -> list[str]:
+        """The notes of the coefficients beside alpha, and of the retest and the order effects."""
+        # ICC2's note is part of ICC2k's.
+        others = [each for key, each in self.coefficients.items() if key not in ("alpha", "ICC2")]
+        further = [part._own_notes() for part in (self.retest, self.order) if part]
+        return [*notes_of(others), *chain(*further)]
+
     def to_frame(self) -> pd.DataFrame:
         """Give the coefficients, a row each."""
         shared = Estimate.__dataclass_fields__
         rows = [{name: getattr(e, name) for name in shared} for e in self.coefficients.values()]
         return pd.DataFrame(rows).set_index("name")
 
+    def _own_notes(self) -> list[str]:
+        return [*self.left_out, self.note, self.alpha.note, *self.coefficient_notes]
 
-@dataclass(frozen=True, eq=False, repr=False)
+    def _body(self) -> list[pd.DataFrame | str]:
+        return [self.to_frame()[[*BOUNDS, "n_items"]], "\n".join(self.findings)]
+
+
+@dataclass(frozen=True, eq=False)
 class RatingReliability(Result):
     """The reliability of each rated dimension. `result["arousal"]` gives one of them.
 
@@ -113,17 +203,53 @@ class RatingReliability(Result):
     def __iter__(self) -> Iterator[str]:
         return iter(self.dimensions)
 
+    @property
+    def outcome(self) -> str:
+        """The verdict that all dimensions share, or else "mixed"."""
+        first, *others = {each.verdict for each in self.dimensions.values()}
+        return "mixed" if others else first
+
+    @property
+    def answer(self) -> str:
+        """For which dimensions one rating, or an item's mean rating, can be trusted."""
+        dimensions = list(self.dimensions.values())
+        if len(dimensions) == 1:
+            return dimensions[0].answer
+        parts = [
+            sentence.format(listing(names))
+            for kind, sentence in _GROUPS.items()
+            if (names := [found.name for found in dimensions if found.verdict == kind])
+        ]
+        means = {
+            found.name: found.of_mean.estimate >= RELIABLE
+            for found in dimensions
+            if found.of_mean and found.verdict != "reliable"
+        }
+        if good := [name for name in means if means[name]]:
+            parts.append(f"An item's mean rating is reliable for {listing(good)}.")
+        if poor := [name for name in means if not means[name]]:
+            parts.append(f"An item's mean rating falls short of {RELIABLE} for {listing(poor)}.")
+        return " ".join(parts)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The ratings of all dimensions, and the items and raters if all have as many."""
+        first, *others = (each.counts for each in self.dimensions.values())
+        if not others:
+            return first
+        shared = {what: n for what, n in first.items() if all(o.get(what) == n for o in others)}
+        total = sum(each.n_ratings for each in self.dimensions.values())
+        return {"dimensions": len(self.dimensions), "ratings": 0} | shared | {"ratings": total}
+
     def to_frame(self) -> pd.DataFrame:
         """Give every coefficient of every dimension, a row each."""
         frames = {name: each.to_frame() for name, each in self.dimensions.items()}
         return pd.concat(frames, names=["dimension"])
 
-    def __repr__(self) -> str:
-        return self.to_frame()[["estimate", "ci_low", "ci_high", "n_items"]].to_string()
+    def _own_notes(self) -> list[str]:
+        return attributed({name: each._own_notes() for name, each in self.dimensions.items()})
 
-
-def verdict(alpha: float) -> str:
-    """Place a value of alpha against the customary thresholds."""
-    if np.isnan(alpha):
-        return "undefined"
-    return "reliable" if alpha >= RELIABLE else "tentative" if alpha >= TENTATIVE else "unreliable"
+    def _body(self) -> list[pd.DataFrame | str]:
+        table = self.to_frame()[[*BOUNDS, "n_items"]]
+        findings = attributed({name: each.findings for name, each in self.dimensions.items()})
+        return [table if len(self.dimensions) > 1 else table.droplevel(0), "\n".join(findings)]

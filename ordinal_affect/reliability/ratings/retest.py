@@ -10,7 +10,8 @@ import pandas as pd
 from ordinal_affect.core.arrays import Bools, Ints
 from ordinal_affect.core.columns import column
 from ordinal_affect.core.errors import InputError
-from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
+from ordinal_affect.core.formats import percent
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings, refuse_repeats
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.result import Result
@@ -22,6 +23,7 @@ from ordinal_affect.reliability.alpha.distances import LEVELS
 from ordinal_affect.reliability.grouped import group_correlation, group_mean
 from ordinal_affect.reliability.intervals import slope_estimate
 from ordinal_affect.reliability.overlap import named_raters
+from ordinal_affect.reliability.thresholds import verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +50,38 @@ class Retest(Result):
     raters: pd.DataFrame
     occasions: list[Any]
 
+    @property
+    def outcome(self) -> str:
+        """Where alpha lies: "reliable", "tentative", "unreliable" or "undefined"."""
+        return verdict(self.alpha.estimate)
+
+    @property
+    def answer(self) -> str:
+        """Alpha between the occasions, the identical repeats and the mean change."""
+        text = (
+            f"Raters agree with their own repeats at alpha {self.alpha.stated()}, and "
+            f"{percent(self.same.estimate, 0)} of repeats are identical."
+        )
+        if self.shift is not None:
+            change = self.shift.stated()
+            text += f" A repeat differs from the rating before it by {change} points on average."
+        return text
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The raters who repeated a rating, and their repeats."""
+        repeats = self.raters["n_repeats"]
+        return {"raters": int((repeats > 0).sum()), "repeats": int(repeats.sum())}
+
     def to_frame(self) -> pd.DataFrame:
         """Give the overall figures, a row each."""
         return pd.concat([each.to_frame() for each in (self.alpha, self.same, self.shift) if each])
+
+    def _own_notes(self) -> list[str]:
+        return notes_of(filter(None, [self.alpha, self.same, self.shift]))
+
+    def _body(self) -> list[pd.DataFrame | str]:
+        return [self.to_frame()[BOUNDS]]
 
 
 @recorded

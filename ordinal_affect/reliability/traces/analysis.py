@@ -11,10 +11,10 @@ from ordinal_affect.convert.traces.grid import Grid, Lag, lay_grid
 from ordinal_affect.convert.traces.lag import estimate_lag
 from ordinal_affect.convert.traces.table import Traces, check_traces
 from ordinal_affect.core.errors import InputError, counted, preview
-from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.estimate import BOUNDS, Estimate
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.reliability.intervals import check_confidence
-from ordinal_affect.reliability.ratings.result import verdict
+from ordinal_affect.reliability.thresholds import verdict
 from ordinal_affect.reliability.traces.blocks import Blocks, choose_blocks
 from ordinal_affect.reliability.traces.coefficients import (
     summary_agreement,
@@ -25,7 +25,6 @@ from ordinal_affect.reliability.traces.result import TraceReliability
 
 _WINDOW_FACTORS = (1 / 6, 1 / 3, 2 / 3, 1, 2, 4)
 _LAGS = (0.0, 1.0, 2.0, 3.0)
-_BOUNDS = ["estimate", "ci_low", "ci_high"]
 
 
 @recorded
@@ -128,7 +127,7 @@ def trace_reliability(
         means=_means(grid),
         unit=blocks.unit,
         n_units=len(np.unique(blocks.of_items(grid)[n_raters >= 2])),
-        notes=_notes(grid, raters, blocks if confidence_level else None),
+        _remarks=_notes(grid, raters, blocks if confidence_level else None),
         window=window,
         lag=lag,
         threshold=threshold,
@@ -144,11 +143,11 @@ def _default_windows(grid: Grid) -> list[float]:
 
 def _sweep(results: dict, name: str) -> pd.DataFrame:
     rows = [
-        (setting, key, *(getattr(estimate, bound) for bound in _BOUNDS))
+        (setting, key, *(getattr(estimate, bound) for bound in BOUNDS))
         for setting, estimates in results.items()
         for key, estimate in estimates.items()
     ]
-    return pd.DataFrame(rows, columns=[name, "coefficient", *_BOUNDS])
+    return pd.DataFrame(rows, columns=[name, "coefficient", *BOUNDS])
 
 
 def _reworded(estimate: Estimate, unit: str) -> Estimate:

@@ -7,12 +7,11 @@ import pandas as pd
 
 from ordinal_affect.convert.consensus import Threshold
 from ordinal_affect.convert.traces.grid import Lag
-from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
+from ordinal_affect.core.formats import listing
 from ordinal_affect.core.result import Result
-from ordinal_affect.reliability.ratings.result import verdict
-from ordinal_affect.reliability.traces.coefficients import (
-    NAMES,
-)
+from ordinal_affect.reliability.thresholds import verdict_range
+from ordinal_affect.reliability.traces.coefficients import NAMES
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +46,6 @@ class TraceReliability(Result):
         and `normalized_consensus`.
     unit, n_units
         What the intervals leave out in turn, "stimuli" or "blocks of time", and how many.
-    notes : list of str
     window, lag, threshold, confidence_level
         The settings.
     """
@@ -68,7 +66,7 @@ class TraceReliability(Result):
     means: pd.DataFrame = field(repr=False, metadata={"json": False})
     unit: str
     n_units: int
-    notes: list[str]
+    _remarks: list[str] = field(metadata={"json": False})
     window: float
     lag: Lag
     threshold: Threshold
@@ -78,7 +76,20 @@ class TraceReliability(Result):
         """Give the coefficients, one to a row."""
         return pd.concat([getattr(self, key).to_frame() for key in NAMES])
 
-    def __str__(self) -> str:
+    @property
+    def outcome(self) -> str:
+        """The verdict on the values; `verdicts` also has those on their shape and direction."""
+        return self.verdicts["values"]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The raters, the stimuli and their windows."""
+        windows = int(self.stimuli["windows"].sum())
+        return {"raters": len(self.raters), "stimuli": len(self.stimuli), "windows": windows}
+
+    @property
+    def answer(self) -> str:
+        """Whether raters agree on the level, the shape and the direction."""
         if np.isnan(self.values.estimate):
             return "Every trace holds the same value throughout, so agreement is undefined."
         words = {"reliable": "agree well", "tentative": "agree only tentatively"}
@@ -89,12 +100,25 @@ class TraceReliability(Result):
             agree = words.get(self.verdicts[key], "do not agree reliably")
             return f"{agree} (alpha {getattr(self, key).estimate:z.2f})"
 
-        bounds = self.values.ci_low, self.values.ci_high
         doubt = ""
-        if np.isfinite(bounds).all() and verdict(bounds[0]) != verdict(bounds[1]):
+        if verdict_range(self.values):
             doubt = " The first of these verdicts is not firm: its interval crosses 0.667 or 0.8."
         return (
             f"On the values in {self.window:g} s windows the raters {said('values')}. With each "
             f"rater's own offset and scale removed they {said('normalized')}. On whether a trace "
             f"rises, falls or rests from one window to the next they {said('direction')}." + doubt
         )
+
+    @property
+    def coefficient_notes(self) -> list[str]:
+        """The notes of the coefficients."""
+        return notes_of(getattr(self, key) for key in NAMES)
+
+    def _own_notes(self) -> list[str]:
+        flags = self.raters["flag"][self.raters["flag"] != ""]
+        named = listing(f"{rater} ({flag})" for rater, flag in flags.items())
+        flagged = f"Look at these raters' traces; they are included in every number: {named}."
+        return [flagged if len(flags) else "", *self._remarks, *self.coefficient_notes]
+
+    def _body(self) -> list[pd.DataFrame | str]:
+        return [self.to_frame()[BOUNDS]]

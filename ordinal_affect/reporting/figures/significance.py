@@ -97,8 +97,9 @@ def undivided_runs(result: RankComparison) -> list[tuple[int, int]]:
 
 
 def _ruler(result: RankComparison) -> float | None:
-    is_nemenyi = result.posthoc_name.startswith("Nemenyi")
-    return result.critical_difference if isinstance(result, FriedmanTest) and is_nemenyi else None
+    if isinstance(result, FriedmanTest) and result.is_nemenyi:
+        return result.critical_difference
+    return None
 
 
 def plot_conditions(result: SignificanceAnalysis, *, ax: "Axes | None" = None) -> "Axes":

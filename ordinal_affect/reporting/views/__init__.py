@@ -1,25 +1,74 @@
-"""How each kind of result is shown: `foo_bar.sections(result)` for the class `FooBar`."""
+"""How each kind of result is shown, on a page and in a terminal.
+
+A view turns a result into sections. It need not show the reading or the notes, which open every
+page. A note that it places in a `Notice` or among `Bullets` is shown only there.
+
+>>> import pandas as pd
+>>> from ordinal_affect.reporting.blocks import Paragraph
+>>> class Tally(Result):
+...     def to_frame(self):
+...         return pd.DataFrame({"votes": [3, 4]})
+>>> @page_view.register
+... def _(result: Tally) -> list[Section]:
+...     return [Section("Votes", [Paragraph(result.answer)])]
+>>> sections_of(Tally())[0].title
+'Votes'
+"""
 
 import importlib
-import importlib.util
-import re
+from functools import singledispatch
 
+from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.result import Result
-from ordinal_affect.reporting.blocks import Section, Table
+from ordinal_affect.reporting.blocks import Lead, Paragraph, Section, Table
+
+# By the module of some results, the module here that registers their views. It is imported when
+# one is first shown, so that no report loads the libraries of another analysis.
+VIEW_MODULES = {
+    "ordinal_affect.convert.traces.agreement": "qualitative_agreement",
+    "ordinal_affect.convert.traces.lag": "lag_estimate",
+    "ordinal_affect.evaluation.compare.result": "comparison",
+    "ordinal_affect.evaluation.importance": "feature_importance",
+    "ordinal_affect.features.quality": "signal_quality",
+    "ordinal_affect.features.study": "study_features",
+    "ordinal_affect.learners.ordinal.proportional_odds": "ordinal_regression",
+    "ordinal_affect.learners.ordinal.summary": "ordinal_regression",
+    "ordinal_affect.preferences.summary": "preference_summary",
+    "ordinal_affect.reliability.pairs.result": "preference_reliability",
+    "ordinal_affect.reliability.ratings.order_effects": "rating_reliability",
+    "ordinal_affect.reliability.ratings.result": "rating_reliability",
+    "ordinal_affect.reliability.ratings.retest": "rating_reliability",
+    "ordinal_affect.reliability.traces.result": "trace_reliability",
+    "ordinal_affect.scaling.scores": "item_scores",
+    "ordinal_affect.significance.results": "significance",
+}
 
 
-def sections_of(result: Result) -> list[Section]:
-    """Give the sections of the view of a result's class or nearest base, else its table."""
+@singledispatch
+def page_view(result: Result) -> list[Section]:
+    """Register a class's sections in a report. By default they are its answer and its table."""
+    return [Section("Answer", [Lead(result.answer), Table(result.to_frame())])]
+
+
+@singledispatch
+def terminal_view(result: Result) -> list[Section]:
+    """Register the short form that a command prints. By default it is that of the page."""
+    return page_view(result)
+
+
+def sections_of(result: Result, *, short: bool = False) -> list[Section]:
+    """Return a result's sections for a page or, if `short`, for a terminal."""
     for kind in type(result).__mro__:
-        module = f"{__name__}.{'_'.join(_words(kind))}"
-        if kind.__module__.startswith("ordinal_affect.") and importlib.util.find_spec(module):
-            return list(importlib.import_module(module).sections(result))
-    return [Section(" ".join(_words(type(result))).capitalize(), [Table(result.to_frame())])]
+        if module := VIEW_MODULES.get(kind.__module__):
+            importlib.import_module(f"{__name__}.{module}")
+    return terminal_view(result) if short else page_view(result)
 
 
-def _words(kind: type) -> list[str]:
-    return (
-        re.sub("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", kind.__name__)
-        .lower()
-        .split()
-    )
+def answer_only(result: Result) -> list[Section]:
+    """Show the answer alone."""
+    return [Section("Answer", [Lead(result.answer)])]
+
+
+@page_view.register
+def _estimate(result: Estimate) -> list[Section]:
+    return [Section("Estimate", [Lead(result.answer), Paragraph(result.method)])]

@@ -25,6 +25,7 @@ from ordinal_affect.reporting.figures.significance import (
     plot_critical_difference,
 )
 from ordinal_affect.reporting.figures.style import rows_height, short
+from ordinal_affect.reporting.views import page_view, terminal_view
 from ordinal_affect.reporting.views.feature_importance import across_folds
 
 HEADLINES = {
@@ -51,10 +52,11 @@ CONTROLS = {
 }
 
 
+@page_view.register
 def sections(result: Comparison) -> list[Section]:
     """Show what could mislead before any score, then the answer, then what it rests on."""
     clean = Paragraph("Before fitting, the data and the folds were checked. Nothing was found.")
-    verdict = Lead(result.verdict, headline=HEADLINES[result.outcome])
+    verdict = Lead(result.answer, headline=HEADLINES[result.outcome])
     return [
         Section("Audit", [Notice(remark) for remark in result.audit] or [clean]),
         Section("Verdict", [verdict, *map(Notice, result.cautions)]),
@@ -66,6 +68,15 @@ def sections(result: Comparison) -> list[Section]:
         Section("Scores by person", [_by_person(result)]),
         Section("Method", [Methods(methods_text(result))]),
     ]
+
+
+@terminal_view.register
+def _short(result: Comparison) -> list[Section]:
+    table = Table(
+        result.accuracies(), "Pairwise accuracy", formats={"accuracy": percent}, max_rows=99
+    )
+    cautions = map(Notice, result.cautions)
+    return [Section("Verdict", [Lead(result.answer), table, *cautions, Bullets(result.findings)])]
 
 
 def _contrasts(table: pd.DataFrame, caption: str) -> Table:

@@ -1,18 +1,16 @@
 """The features that a ranker relies on."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
-from ordinal_affect.reporting.blocks import Figure, Section, Table
+from ordinal_affect.evaluation.importance import FeatureImportance
+from ordinal_affect.reporting.blocks import Figure, Lead, Section, Table
 from ordinal_affect.reporting.figures.comparison import MAX_FEATURES, plot_across_folds
 from ordinal_affect.reporting.figures.style import rows_height
-
-if TYPE_CHECKING:
-    from ordinal_affect.evaluation.importance import FeatureImportance
+from ordinal_affect.reporting.views import page_view
 
 
-def sections(result: "FeatureImportance") -> list[Section]:
+@page_view.register
+def sections(result: FeatureImportance) -> list[Section]:
     """Show the permutation importances, the coefficients and their table."""
     lost = across_folds(
         100 * result.permutation,
@@ -21,7 +19,7 @@ def sections(result: "FeatureImportance") -> list[Section]:
     )
     weights = across_folds(result.coefficients, "Coefficient", "The linear model's coefficients.")
     table = Table(result.to_frame(), "Means and standard deviations over the folds.")
-    return [Section("Feature importance", [lost, weights, table])]
+    return [Section("Feature importance", [Lead(result.answer), lost, weights, table])]
 
 
 def across_folds(table: pd.DataFrame, xlabel: str, caption: str) -> Figure | None:

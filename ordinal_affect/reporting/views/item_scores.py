@@ -1,21 +1,22 @@
 """A scale of items."""
 
-from ordinal_affect.core.errors import counted
-from ordinal_affect.core.formats import listing
-from ordinal_affect.reporting.blocks import Figure, Lead, Methods, Notice, Section, Table
+from ordinal_affect.reporting.blocks import Figure, Lead, Methods, Section, Table
 from ordinal_affect.reporting.figures.scaling import MOST_LABELS, plot_scores
 from ordinal_affect.reporting.figures.style import rows_height
+from ordinal_affect.reporting.views import page_view, terminal_view
 from ordinal_affect.scaling.scores import ItemScores
 
 _HEADINGS = {"standard_error": "SE", "ci_low": "lower", "ci_high": "upper", "n_comparisons": "n"}
 _EFFECTS = {"order": "Advantage of being shown first", "log_tie": "Log of the tie parameter"}
 
 
+@page_view.register
 def sections(result: ItemScores) -> list[Section]:
     """Show which items lead, the scores, and how they were fitted."""
     return [*summary(result), Section("Method", [Methods(_methods(result))])]
 
 
+@terminal_view.register
 def summary(result: ItemScores) -> list[Section]:
     """Give the answer and the scores."""
     table, level = result.to_frame(), f"{100 * result.confidence_level:g}%"
@@ -39,25 +40,9 @@ def summary(result: ItemScores) -> list[Section]:
         headings=_HEADINGS,
     )
     return [
-        Section("Answer", [Lead(_answer(result)), Notice(result.note)]),
+        Section("Answer", [Lead(result.answer)]),
         Section("Scores", [figure, scores, effects]),
     ]
-
-
-def _basis(result: ItemScores) -> str:
-    noun = "ranking" if result.model == "Plackett-Luce" else "comparison"
-    observations = f"{result.n_observations:,.10g} {noun}{'s' * (result.n_observations != 1)}"
-    return f"{counted(int(result.scores.count()), 'item')} were scaled from {observations}"
-
-
-def _answer(result: ItemScores) -> str:
-    if result.n_sets > 1:
-        return f"{_basis(result)}. They fall into {result.n_sets:,} sets, each with its own scale."
-    ranks = result.to_frame()["rank"].dropna()
-    if ranks.max() == 1:
-        return f"{_basis(result)}. They all have the same score."
-    best, worst = (listing(ranks.index[ranks == rank], 3) for rank in (1, ranks.max()))
-    return f"{_basis(result)}. Highest score: {best}. Lowest: {worst}."
 
 
 def _origin(result: ItemScores) -> str:
@@ -67,7 +52,7 @@ def _origin(result: ItemScores) -> str:
 
 
 def _methods(result: ItemScores) -> str:
-    sentences = [f"{_basis(result)} with a {result.model} model, fitted by maximum likelihood."]
+    sentences = [f"{result.basis} with a {result.model} model, fitted by maximum likelihood."]
     if result.prior:
         sentences.append(
             f"To keep every score finite, each item was given {result.prior:g} wins and as many "

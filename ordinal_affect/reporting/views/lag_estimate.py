@@ -3,15 +3,17 @@
 from ordinal_affect.convert.traces.lag import LagEstimate
 from ordinal_affect.reporting.blocks import Block, Figure, Lead, Methods, Section, Table
 from ordinal_affect.reporting.figures.traces import plot_lag
+from ordinal_affect.reporting.views import answer_only, page_view, terminal_view
 
 
+@page_view.register
 def sections(result: LagEstimate) -> list[Section]:
     """Show the lag, the correlation at each shift, and each rater's own lag."""
     against = "the other raters' mean" if result.curve.empty else "the reference signal"
     names = {name: name.replace("_", " ").capitalize() for name in result.raters}
     lags = dict.fromkeys(["lag_to_others", "lag_to_reference"], "+.2f")
     blocks: list[Block] = [
-        Lead(str(result)),
+        Lead(result.answer),
         Figure(lambda ax: plot_lag(result, ax=ax), f"Correlation with {against} at each lag."),
         Table(result.raters, "Each rater's lag in seconds.", headings=names, formats=lags),
         Methods(
@@ -21,3 +23,6 @@ def sections(result: LagEstimate) -> list[Section]:
         ),
     ]
     return [Section("Reaction lag", blocks)]
+
+
+terminal_view.register(LagEstimate, answer_only)

@@ -1,12 +1,10 @@
-"""What a `Preferences` holds."""
+"""What a `Preferences` holds. Its answer and its notes give every count."""
 
 from ordinal_affect.preferences.summary import PreferenceSummary
-from ordinal_affect.reporting.blocks import Lead, Notice, Section, Table
+from ordinal_affect.reporting.blocks import Lead, Section
+from ordinal_affect.reporting.views import page_view
 
 
-def sections(result: PreferenceSummary) -> list[Section]:
-    """Show the counts, and who is left without a pair."""
-    held, *left_out = str(result).splitlines()
-    counts = result.to_frame().rename(index=lambda name: name.replace("_", " "))
-    table = Table(counts.rename_axis("what"), "What the preferences hold.")
-    return [Section("Preferences", [Lead(held), Notice(" ".join(left_out)), table])]
+@page_view.register
+def _sections(result: PreferenceSummary) -> list[Section]:
+    return [Section("Preferences", [Lead(result.answer)])]

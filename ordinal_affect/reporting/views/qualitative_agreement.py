@@ -8,12 +8,14 @@ from ordinal_affect.core.formats import percent
 from ordinal_affect.reporting.blocks import Block, Figure, Lead, Methods, Section, Table
 from ordinal_affect.reporting.figures.consensus import plot_pairs_kept, plot_verdicts
 from ordinal_affect.reporting.figures.style import short
-from ordinal_affect.reporting.trace_wording import amount, windowing
+from ordinal_affect.reporting.views import answer_only, page_view, terminal_view
+from ordinal_affect.reporting.views.trace_methods import amount, windowing
 
 _SHOWN_STIMULI = 3
 _MOST_WINDOWS = 2_000  # past this a cell is much smaller than a pixel
 
 
+@page_view.register
 def sections(result: QualitativeAgreement) -> list[Section]:
     """Show how much is kept, under these settings and others, and where."""
     stimuli = result.stimuli
@@ -37,10 +39,13 @@ def sections(result: QualitativeAgreement) -> list[Section]:
     )
     by_stimulus = Table(stimuli, "Pairs by stimulus.", formats={"kept": percent}, max_rows=15)
     return [
-        Section("Qualitative agreement", [Lead(str(result)), by_stimulus, curve]),
+        Section("Qualitative agreement", [Lead(result.answer), by_stimulus, curve]),
         Section("Where the raters agree", [*matrices, stretches]),
         Section("Method", [Methods(_methods(result))]),
     ]
+
+
+terminal_view.register(QualitativeAgreement, answer_only)
 
 
 def _draw_consensus(result: QualitativeAgreement, stimulus: Any, ax: Any) -> None:
@@ -56,5 +61,5 @@ def _methods(result: QualitativeAgreement) -> str:
         f"stimulus{near} were labelled a rise or a fall if their means differed by more than "
         f"{amount(result.threshold)}, and equal otherwise. A pair was kept if at least "
         f"{100 * result.agreement:g}% of the raters who covered {share}both windows, and at least "
-        f"two, gave the same label, and was weighted by that share. {result}"
+        f"two, gave the same label, and was weighted by that share. {result.answer}"
     )

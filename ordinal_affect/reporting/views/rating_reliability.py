@@ -5,22 +5,23 @@ from typing import Any
 
 import pandas as pd
 
-from ordinal_affect.core.formats import listing, percent
+from ordinal_affect.core.estimate import BOUNDS
+from ordinal_affect.core.formats import attributed, listing, percent
 from ordinal_affect.reliability.ratings.dimension import SHOWN_RATERS
 from ordinal_affect.reliability.ratings.flags import MIN_RATINGS
+from ordinal_affect.reliability.ratings.order_effects import OrderEffects
 from ordinal_affect.reliability.ratings.result import (
-    RELIABLE,
     DimensionReliability,
     RatingReliability,
 )
-from ordinal_affect.reporting import rating_wording as wording
+from ordinal_affect.reliability.ratings.retest import Retest
+from ordinal_affect.reliability.thresholds import RELIABLE, TENTATIVE
 from ordinal_affect.reporting.blocks import (
     Block,
     Bullets,
     Figure,
     Lead,
     Methods,
-    Notice,
     Paragraph,
     Section,
     Table,
@@ -28,9 +29,34 @@ from ordinal_affect.reporting.blocks import (
 from ordinal_affect.reporting.figures import ratings as figures
 from ordinal_affect.reporting.figures.intervals import plot_intervals
 from ordinal_affect.reporting.figures.style import rows_height
-from ordinal_affect.reporting.views import sections_of
+from ordinal_affect.reporting.views import page_view, terminal_view
+from ordinal_affect.reporting.views.rating_methods import methods
 
 _ILLUSTRATED = 8  # dimensions past which only the tables are shown, to keep the page small
+_ORDERED = ("ordinal", "interval", "ratio")
+_NAMED = 10  # raters, past which they are only counted
+_NAMED_LEVELS = 5  # past which only the ends of an ordered scale are named
+_MEANINGS = {
+    "alpha": "Agreement of one rating with another, beyond chance",
+    "ICC1": "One rating, whoever gave it",
+    "ICC1k": "An item's mean rating",
+    "ICC2": "One rating; raters' offsets count as error",
+    "ICC2k": "An item's mean rating; offsets count as error",
+    "ICC3": "One rating, ignoring raters' offsets",
+    "ICC3k": "An item's mean rating, ignoring offsets",
+    "fleiss": "Identical answers, beyond chance",
+    "cohen": "Two raters, beyond their own habits",
+    "gwet": "Stays high when one answer dominates",
+    "spearman": "Two raters' order of the items",
+    "concordance": "Two raters' values being equal",
+    "cronbach": "The raters' mean, ignoring offsets",
+    "kendall": "All raters' order of the items",
+}
+_GUIDE = (
+    f"By Krippendorff's rule of thumb, alpha from {RELIABLE} can be relied on and from {TENTATIVE} "
+    "supports tentative conclusions; ratings of emotion often fall below both. The interval of "
+    "ICC2 generalises to new raters as well as to new items."
+)
 _HEADINGS = {
     "ci_low": "from",
     "ci_high": "to",
@@ -49,6 +75,7 @@ _FORMATS: dict[str, Any] = {"coverage": percent, "modal_share": partial(percent,
 _FORMATS |= dict.fromkeys(["mean", "sd", "bias", "pearson", "spearman", "disagreement"], ".2f")
 
 
+@page_view.register
 def sections(result: RatingReliability) -> list[Section]:
     """Show every dimension, side by side where they can be."""
     dimensions = list(result.dimensions.values())
@@ -56,16 +83,16 @@ def sections(result: RatingReliability) -> list[Section]:
     details = []
     for found in dimensions:
         parts = [_raters(found, illustrated), _items(found)]
-        parts += [
-            each for inner in (found.retest, found.order) if inner for each in sections_of(inner)
-        ]
+        parts += [_repeats(found.retest)] if found.retest else []
+        parts += _order(found.order) if found.order else []
         if several:
             parts = [Section(f"{part.title}: {found.name}", part.blocks) for part in parts]
         details += parts
-    method = Section("Method", [Methods(wording.methods(dimensions)), Paragraph(wording.READING)])
-    return [_answer(dimensions), _coefficients(dimensions), *details, method]
+    method = Section("Method", [Methods(methods(dimensions)), Paragraph(_GUIDE)])
+    return [_answer(result), _coefficients(dimensions), *details, method]
 
 
+@terminal_view.register
 def summary(result: RatingReliability) -> list[Section]:
     """Give what a terminal shows: the answer, and the coefficients to five decimals."""
     table = result.to_frame()[["estimate", "ci_low", "ci_high", "n_items"]]
@@ -76,41 +103,70 @@ def summary(result: RatingReliability) -> list[Section]:
     dimensions = list(result.dimensions.values())
     coefficients = Table(table, formats=formats, headings=_HEADINGS, max_rows=len(table))
     orders = [
-        Section(f"Order: {found.name}", sections_of(found.order)[0].blocks)
+        Section("", [Paragraph(f"{found.name}:" * (len(dimensions) > 1)), *each.blocks])
         for found in dimensions
-        if found.order
+        for each in (_order(found.order) if found.order else [])
     ]
-    return [
-        _answer(dimensions),
-        Section("Coefficients", [coefficients, _notes(dimensions)]),
-        *orders,
-    ]
+    return [_answer(result), Section("Coefficients", [coefficients, _notes(dimensions)]), *orders]
 
 
-def _merged(remarks: dict[str, list[str]]) -> list[str]:
-    """Say each remark once, with its dimensions unless it holds for all."""
-    holders: dict[str, list[str]] = {}
-    for name, texts in remarks.items():
-        for text in texts:
-            holders.setdefault(text, []).append(name)
-    return [
-        text if len(names) == len(remarks) else f"{listing(names)}: {text}"
-        for text, names in holders.items()
-    ]
+@page_view.register
+def _dimension(result: DimensionReliability) -> list[Section]:
+    return sections(RatingReliability({result.name: result}, result.alpha.confidence_level))
 
 
-def _answer(dimensions: list[DimensionReliability]) -> Section:
-    left_out = " ".join(_merged({found.name: found.left_out for found in dimensions}))
-    read = " ".join(_merged({found.name: [wording.what_was_read(found)] for found in dimensions}))
-    closing: list[Block] = [
-        Paragraph(read if left_out else f"{read} No rating was left out."),
-        *([Notice(left_out)] if left_out else []),
-        Bullets(_merged({found.name: wording.findings(found) for found in dimensions})),
-    ]
+@page_view.register
+def _retest(result: Retest) -> list[Section]:
+    return [Section("Retest", [Lead(result.answer), *_repeats(result).blocks])]
+
+
+def _repeats(result: Retest) -> Section:
+    raters = result.raters[result.raters["n_repeats"] > 0]
+    table = Table(
+        raters.sort_values("same" if result.shift is None else "correlation", kind="stable"),
+        "Each rater against their own repeats, the least consistent first. Occasions were taken "
+        f"in the order {listing(result.occasions)}.",
+        formats={"same": percent},
+        headings={"n_repeats": "repeats", "same": "identical", "shift": "mean change"},
+        max_rows=10,
+    )
+    return Section("Retest", [table])
+
+
+@page_view.register
+def _order(result: OrderEffects) -> list[Section]:
+    table = Table(
+        result.to_frame()[BOUNDS].rename_axis("effect"),
+        "Effects of order, with item and rater held fixed: the first two in points of the scale, "
+        "the third per point. The intervals are not corrected for there being three.",
+        headings=_HEADINGS,
+    )
+    return [Section("Order", [Paragraph(result.answer), table])]
+
+
+def _who_and_what(found: DimensionReliability) -> list[str]:
+    """Name the raters and the values, so that a column taken for a rater is seen at once."""
+    who = ""
+    if found.raters is not None and len(found.raters) <= _NAMED:
+        who = f"The raters are {listing(sorted(map(str, found.raters.index)), _NAMED)}."
+    if found.value_range:
+        values = "run from {:g} to {:g}".format(*found.value_range)
+    elif len(levels := found.levels or []) > _NAMED_LEVELS and found.level in _ORDERED:
+        values = f"have the {len(levels):,} levels {levels[0]} to {levels[-1]}"
+    else:
+        values = f"have the levels {listing(levels)}"
+    return [who, f"The ratings {values}."]
+
+
+def _answer(result: RatingReliability) -> Section:
+    dimensions = list(result.dimensions.values())
+    read = attributed({found.name: _who_and_what(found) for found in dimensions})
+    findings = attributed({found.name: found.findings for found in dimensions})
+    closing: list[Block] = [Paragraph(" ".join(read)), Bullets(findings)]
     if len(dimensions) == 1:
         (found,) = dimensions
         label = found.alpha.name + ("" if found.name == "value" else f" of {found.name}")
-        lead = Lead(wording.answer(found), headline=wording.stated(found.alpha), label=label)
+        lead = Lead(result.answer, headline=found.alpha.stated(), label=label)
         return Section("Answer", [lead, *closing])
     table = pd.DataFrame(
         {
@@ -126,7 +182,7 @@ def _answer(dimensions: list[DimensionReliability]) -> Section:
     ).set_axis(pd.Index([found.name for found in dimensions], name="dimension"))
     caption = f"Krippendorff's alpha of each dimension{_with_intervals(dimensions)}."
     side_by_side = Table(table, caption, headings=_HEADINGS, max_rows=100)
-    return Section("Answer", [Lead(wording.joint_answer(dimensions)), side_by_side, *closing])
+    return Section("Answer", [Lead(result.answer), side_by_side, *closing])
 
 
 def _with_intervals(dimensions: list[DimensionReliability]) -> str:
@@ -135,21 +191,12 @@ def _with_intervals(dimensions: list[DimensionReliability]) -> str:
 
 
 def _notes(dimensions: list[DimensionReliability]) -> Bullets:
-    notes = {
-        found.name: [
-            f"{estimate.name}. {estimate.note}"
-            for key, estimate in found.coefficients.items()
-            # Alpha's note is in the answer, and ICC2k's repeats ICC2's.
-            if estimate.note and key not in ("alpha", "ICC2")
-        ]
-        for found in dimensions
-    }
-    return Bullets(_merged(notes))
+    return Bullets(attributed({found.name: found.coefficient_notes for found in dimensions}))
 
 
 def _coefficients(dimensions: list[DimensionReliability]) -> Section:
     meanings = {
-        estimate.name: wording.MEANINGS[key]
+        estimate.name: _MEANINGS[key]
         for found in dimensions
         for key, estimate in found.coefficients.items()
     }
@@ -157,7 +204,7 @@ def _coefficients(dimensions: list[DimensionReliability]) -> Section:
     if len(dimensions) == 1:
         plotted = dimensions[0].to_frame()[["estimate", "ci_low", "ci_high"]]
         table = plotted.assign(measures=meanings).rename_axis("coefficient")
-        plotted = plotted.rename(index=lambda name: name.replace("Krippendorff's a", "A"))
+        plotted = plotted.rename(index={dimensions[0].alpha.name: "Alpha"})
         blocks: list[Block] = [Table(table, f"Coefficients{intervals}.", headings=_HEADINGS)]
     else:
         plotted = pd.concat([found.alpha.to_frame() for found in dimensions])
@@ -165,11 +212,17 @@ def _coefficients(dimensions: list[DimensionReliability]) -> Section:
         frames = {found.name: found.to_frame() for found in dimensions}
         wide = pd.DataFrame({name: frame["estimate"] for name, frame in frames.items()})
         long = pd.concat(frames, names=["dimension", "coefficient"])
+        means = [
+            (found.name, estimate.name)
+            for found in dimensions
+            for key, estimate in found.coefficients.items()
+            if key in ("ICC1k", "ICC2k", "ICC3k")
+        ]
         blocks = [
             Table(wide.reindex(list(meanings)).rename_axis("coefficient"), "Coefficients."),
             Bullets([f"{name}: {meaning}." for name, meaning in meanings.items()]),
             Table(
-                long.loc[[name.endswith("k)") for _, name in long.index], "estimate":"ci_high"],
+                long.loc[long.index.isin(means), BOUNDS],
                 f"The reliability of an item's mean rating{intervals}.",
                 headings=_HEADINGS,
             ),

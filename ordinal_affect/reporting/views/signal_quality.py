@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from ordinal_affect.core.errors import counted
 from ordinal_affect.core.formats import percent
 from ordinal_affect.features.quality import SignalQuality
 from ordinal_affect.reporting.blocks import Block, Bullets, Figure, Lead, Notice, Section, Table
 from ordinal_affect.reporting.figures.signals import plot_excerpt, plot_signal
+from ordinal_affect.reporting.views import page_view
 
 MAX_DRAWN = 20
 
@@ -23,19 +23,13 @@ def quality_table(summary: pd.DataFrame, caption: str) -> Table:
     )
 
 
+@page_view.register
 def sections(result: SignalQuality) -> list[Section]:
     """Name the signals with problems, then draw each signal."""
-    summary = result.summary
-    problems = summary.loc[summary["problems"] != "", "problems"]
-    lead = Lead(
-        f"{counted(len(summary), 'signal')} judged in {counted(len(result.windows), 'window')}. "
-        + ("These have problems:" if len(problems) else "None has a problem."),
-        headline=f"{len(summary) - len(problems)} of {len(summary)}",
-        label="Signals without a problem",
-    )
+    summary, problems = result.summary, result.problems
     drawn = sorted(summary.index, key=lambda name: name not in problems)[:MAX_DRAWN]
     overview: list[Block] = [
-        lead,
+        Lead(result.answer),
         Bullets([f"{name}: {text}." for name, text in problems.items()]),
         quality_table(summary, "Each signal's quality."),
         Notice(f"Only {MAX_DRAWN} signals are drawn." if len(summary) > MAX_DRAWN else ""),

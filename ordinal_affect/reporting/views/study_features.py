@@ -1,24 +1,18 @@
 """How the recordings of a study fared."""
 
-from ordinal_affect.core.errors import counted
 from ordinal_affect.features.study import StudyFeatures
-from ordinal_affect.reporting.blocks import Bullets, Figure, Lead, Notice, Section
+from ordinal_affect.reporting.blocks import Figure, Lead, Section
 from ordinal_affect.reporting.figures.signals import plot_usable
 from ordinal_affect.reporting.figures.style import rows_height
+from ordinal_affect.reporting.views import answer_only, page_view, terminal_view
 from ordinal_affect.reporting.views.signal_quality import quality_table
 
 MAX_RECORDINGS, MAX_SIGNALS = 40, 8
 
 
+@page_view.register
 def sections(result: StudyFeatures) -> list[Section]:
-    """Name the recordings that failed, and show where signals cannot be used."""
-    failed, total = result.failed, len(result.recordings)
-    lead = Lead(
-        f"They gave {counted(len(result.features), 'row')} of features.",
-        headline=f"{total - len(failed)} of {total}",
-        label="Recordings read",
-    )
-    errors = [f"{row.file}: {row.error}" for row in failed.itertuples()]
+    """Count the recordings that were read, and show where signals cannot be used."""
     usable = result.quality["usable"].unstack("signal", sort=False)
     worst = usable.fillna(0)
     shown = usable.loc[
@@ -29,10 +23,7 @@ def sections(result: StudyFeatures) -> list[Section]:
     if shown.shape != usable.shape:
         caption += " Only the worst recordings and signals are drawn."
     return [
-        Section(
-            "Recordings",
-            [lead, Notice("These failed and have no rows:" if errors else ""), Bullets(errors)],
-        ),
+        Section("Recordings", [Lead(result.answer)]),
         Section(
             "Usable windows",
             [
@@ -46,3 +37,6 @@ def sections(result: StudyFeatures) -> list[Section]:
             ],
         ),
     ]
+
+
+terminal_view.register(StudyFeatures, answer_only)

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.errors import counted
-from ordinal_affect.core.estimate import Estimate
-from ordinal_affect.core.formats import interval, listing, percent
+from ordinal_affect.core.formats import percent
 from ordinal_affect.reliability.traces.coefficients import NAMES
 from ordinal_affect.reliability.traces.result import TraceReliability
 from ordinal_affect.reporting.blocks import (
@@ -17,7 +16,6 @@ from ordinal_affect.reporting.blocks import (
     Figure,
     Lead,
     Methods,
-    Notice,
     Paragraph,
     Section,
     Table,
@@ -29,7 +27,8 @@ from ordinal_affect.reporting.figures.traces import (
     plot_traces,
     plot_window_agreement,
 )
-from ordinal_affect.reporting.trace_wording import amount, windowing
+from ordinal_affect.reporting.views import page_view, terminal_view
+from ordinal_affect.reporting.views.trace_methods import amount, windowing
 
 _SHOWN_STIMULI = 4
 _HEADINGS = {
@@ -50,6 +49,7 @@ _HEADINGS = {
 }
 
 
+@page_view.register
 def sections(result: TraceReliability) -> list[Section]:
     """Give the answer, then the coefficients, the traces, the raters and the method."""
     return [
@@ -61,9 +61,9 @@ def sections(result: TraceReliability) -> list[Section]:
     ]
 
 
-def _written(estimate: Estimate, digits: int = 2) -> str:
-    bounds = estimate.ci_low, estimate.ci_high
-    return interval(estimate.estimate, *bounds, estimate.confidence_level, digits)
+@terminal_view.register
+def _short(result: TraceReliability) -> list[Section]:
+    return [_answer(result), _coefficients(result)]
 
 
 def _study(result: TraceReliability) -> str:
@@ -73,20 +73,14 @@ def _study(result: TraceReliability) -> str:
 
 
 def _answer(result: TraceReliability) -> Section:
-    lead = Lead(
-        f"{_study(result)}. {result}",
-        headline=_written(result.values, 3),
-        label="Krippendorff's alpha of the values",
-    )
-    flags = result.raters["flag"][result.raters["flag"] != ""]
-    named = listing(f"{short(rater)} ({flag})" for rater, flag in flags.items())
-    flagged = f"Look at these raters' traces; they are included in every number: {named}."
-    notices = [Notice(text) for text in [flagged if len(flags) else "", *result.notes]]
+    name = "the values" if result.name == "value" else result.name
+    label = f"Krippendorff's alpha of {name}"
+    lead = Lead(result.answer, headline=result.values.stated(), label=label)
     guide = Paragraph(
         "By custom, alpha from 0.8 is reliable and from 0.667 allows tentative conclusions. On an "
         "unbounded scale, such as RankTrace's, only the normalised values and the direction count."
     )
-    return Section("Answer", [lead, *notices, guide])
+    return Section("Answer", [lead, guide])
 
 
 def _coefficients(result: TraceReliability) -> Section:
@@ -99,11 +93,10 @@ def _coefficients(result: TraceReliability) -> Section:
         caption += (
             " Cronbach's alpha speaks of the mean of all raters, and grows with their number."
         )
-    notes = table[table["note"] != ""].groupby("note", sort=False).groups
     shown = table[["estimate", "ci_low", "ci_high"]].dropna(how="all").dropna(how="all", axis=1)
     blocks: list[Block] = [
         Table(shown, caption, headings=_HEADINGS),
-        Bullets([f"{listing(names)}. {note}" for note, names in notes.items()]),
+        Bullets(result.coefficient_notes),
     ]
     if result.by_window["window"].nunique() > 1:
         caption = "Agreement by window size. Longer windows hide differences in timing."
@@ -180,11 +173,11 @@ def _methods(result: TraceReliability) -> str:
         rest = f", with steps of at most {amount(result.threshold)} counted as rest"
     text = (
         f"{_study(result)}. {windowing(result.window, result.lag)} Krippendorff's alpha at the "
-        f"interval level was {_written(result.values)} for the window means, and "
-        f"{_written(result.normalized)} after z-scoring within raters. For the direction of "
+        f"interval level was {result.values.stated(2)} for the window means, and "
+        f"{result.normalized.stated(2)} after z-scoring within raters. For the direction of "
         f"change between windows (rise, fall or rest{rest}), nominal alpha was "
-        f"{_written(result.direction)}, and signed differential agreement "
-        f"{_written(result.signed)}."
+        f"{result.direction.stated(2)}, and signed differential agreement "
+        f"{result.signed.stated(2)}."
     )
     if result.confidence_level is not None:
         text += (
@@ -192,7 +185,7 @@ def _methods(result: TraceReliability) -> str:
             f"{result.n_units:,} {result.unit}, on Fisher's scale."
         )
     summaries = [
-        f"{_written(estimate)} for the {NAMES[key].partition(' of ')[2]}"
+        f"{estimate.stated(2)} for the {NAMES[key].partition(' of ')[2]}"
         for key in ("mean", "rise", "fall")
         if np.isfinite((estimate := getattr(result, key)).estimate)
     ]

@@ -7,6 +7,8 @@ import pandas as pd
 
 from ordinal_affect.core.errors import OrdinalAffectWarning, warn
 from ordinal_affect.core.result import Result
+from ordinal_affect.reporting.blocks import Bullets, Section
+from ordinal_affect.reporting.views import page_view
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,11 @@ class StudyWarnings(Result):
     def to_frame(self) -> pd.DataFrame:
         """Give a row per warning."""
         return pd.DataFrame({"warning": self.warnings})
+
+
+@page_view.register
+def _sections(result: StudyWarnings) -> list[Section]:
+    return [Section("Warnings about the data", [Bullets(result.warnings)])]
 
 
 class Noting:

@@ -11,9 +11,8 @@ from ordinal_affect.core.files import FilePath
 from ordinal_affect.core.result import Result
 from ordinal_affect.io.writing import write_table
 from ordinal_affect.reporting.report import Report
-from ordinal_affect.reporting.terminal import sections_text
+from ordinal_affect.reporting.terminal import result_text
 from ordinal_affect.studies.conversion import write_preferences
-from ordinal_affect.studies.reliability import summary
 from ordinal_affect.studies.run.mistakes import Mistakes
 from ordinal_affect.studies.run.noting import Noting, StudyWarnings
 from ordinal_affect.studies.run.plan import Plan, plan_study
@@ -51,7 +50,7 @@ class StudyRun:
     files: list[Path]
 
     def __str__(self) -> str:
-        parts = [sections_text(summary(self.reliability))]
+        parts = [result_text(self.reliability)]
         if self.extraction is not None:
             fared = self.extraction.recordings["status"].value_counts()
             parts.append(f"Recordings: {', '.join(f'{n} {word}' for word, n in fared.items())}.")

@@ -1,21 +1,20 @@
-"""A fitted ordinal regression."""
-
-from typing import TYPE_CHECKING
+"""A fitted ordinal regression, and the test of proportional odds."""
 
 from ordinal_affect.core.errors import counted
-from ordinal_affect.core.formats import listing, number
-from ordinal_affect.reporting.blocks import Figure, Lead, Methods, Notice, Section, Table
+from ordinal_affect.core.formats import number, p_equals
+from ordinal_affect.learners.ordinal.proportional_odds import ProportionalOddsTest
+from ordinal_affect.learners.ordinal.summary import OrdinalSummary
+from ordinal_affect.reporting.blocks import Figure, Lead, Methods, Section, Table
 from ordinal_affect.reporting.figures.intervals import plot_intervals
 from ordinal_affect.reporting.figures.style import rows_height
-
-if TYPE_CHECKING:
-    from ordinal_affect.learners.ordinal.summary import OrdinalSummary
+from ordinal_affect.reporting.views import page_view
 
 _HEADINGS = {"standard_error": "SE", "ci_low": "lower", "ci_high": "upper", "pvalue": "p"}
 _MOST_DRAWN = 30
 
 
-def sections(result: "OrdinalSummary") -> list[Section]:
+@page_view.register
+def sections(result: OrdinalSummary) -> list[Section]:
     """Show which features go with higher or lower ratings, the estimates and the method."""
     terms, level = result.coefficients, f"{100 * result.confidence_level:g}%"
     figure = Figure(
@@ -29,27 +28,13 @@ def sections(result: "OrdinalSummary") -> list[Section]:
         Table(result.thresholds.drop(columns=["z", "pvalue"]), "Thresholds.", headings=_HEADINGS),
     ]
     return [
-        Section("Answer", [Lead(_answer(result, level)), Notice(result.note)]),
+        Section("Answer", [Lead(result.answer)]),
         Section("Estimates", estimates),
         Section("Method", [Methods(_methods(result, level))]),
     ]
 
 
-def _answer(result: "OrdinalSummary", level: str) -> str:
-    terms = result.coefficients
-    if terms["standard_error"].isna().all():
-        return "The coefficients have no standard errors, so no effect can be tested."
-    found = {"rise": terms.index[terms["ci_low"] > 0], "fall": terms.index[terms["ci_high"] < 0]}
-    effects = [f"{way} with {listing(names)}" for way, names in found.items() if len(names)]
-    if not effects:
-        return f"No feature has a clear effect: every {level} interval includes 0."
-    return (
-        f"With the other features held equal, ratings {', and '.join(effects)}. This goes by "
-        f"{level} intervals, not corrected for the number of features."
-    )
-
-
-def _methods(result: "OrdinalSummary", level: str) -> str:
+def _methods(result: OrdinalSummary, level: str) -> str:
     penalty = f" with a ridge penalty of {result.alpha:g}" if result.alpha else ""
     text = (
         f"A cumulative {result.link} model was fitted to {result.n_ratings:,.10g} ratings by "
@@ -63,3 +48,14 @@ def _methods(result: "OrdinalSummary", level: str) -> str:
             + ("the Laplace approximation." if result.n_quadrature == 1 else f"{quadrature}.")
         )
     return f"{text} The {level} intervals are Wald intervals from the observed information."
+
+
+@page_view.register
+def _proportional_odds(result: ProportionalOddsTest) -> list[Section]:
+    name = "Brant's test" if result.method == "brant" else "Likelihood-ratio test"
+    statistic = f"χ²({result.df}) = {number(result.statistic, 2)}, {p_equals(result.pvalue)}"
+    headline = "undefined" if result.outcome == "undefined" else statistic
+    table = Table(result.features, "Each feature, uncorrected.")
+    return [
+        Section("Proportional odds", [Lead(result.answer, headline=headline, label=name), table])
+    ]
