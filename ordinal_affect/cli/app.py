@@ -7,10 +7,13 @@ import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
 
 import typer
 
 from ordinal_affect.cli import commands
+from ordinal_affect.cli.spelling import flag_spelling
+from ordinal_affect.core.conduct import conducted
 from ordinal_affect.core.errors import InputError
 
 app = typer.Typer(
@@ -31,7 +34,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # The process is ours, and would spend a fifth of a short run collecting among its imports.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
-    with warnings.catch_warnings():
+    spell = partial(
+        flag_spelling, ["missing", "scale", "level", "raters", "columns", "rater", "item"]
+    )
+    with warnings.catch_warnings(), conducted(spell=spell):
         warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
         try:
             app(arguments, prog_name="ordinal-affect")

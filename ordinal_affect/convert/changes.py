@@ -8,7 +8,7 @@ import pandas as pd
 from ordinal_affect.core.columns import column, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.reading import recorded
-from ordinal_affect.core.roles.labels import combine_codes, label_codes
+from ordinal_affect.core.roles.labels import Columns, combine_codes, label_codes, label_column
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.listed import ListedPairs
@@ -20,8 +20,8 @@ def from_changes(
     *,
     window: float = 3.0,
     lag: float = 0.0,
-    stimulus: Hashable | None = "stimulus",
-    rater: Hashable | None = "rater",
+    stimulus: Columns | None = "stimulus",
+    rater: Columns | None = "rater",
     time: Hashable = "time",
     value: Hashable = "value",
 ) -> Preferences:
@@ -74,7 +74,9 @@ def from_changes(
         )
     keys = {}
     for role, name in {"rater": rater, "stimulus": stimulus}.items():
-        named = pd.Series(role, changes.index) if name is None else column(changes, name, role)
+        named = (
+            pd.Series(role, changes.index) if name is None else label_column(changes, name, role)
+        )
         keys[role] = label_codes(named.iloc[np.tile(rows, 2)])
     starts = np.append(times[rows] - window, times[rows]).round(6) + 0.0
     keys["start"] = label_codes(pd.Series(starts))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.columns import as_series, column_names, fold
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.categories import check_categories
 from ordinal_affect.core.scales import Scale, declared_scale, level_positions
 from ordinal_affect.preferences.container import Preferences
 
@@ -69,12 +69,7 @@ def class_codes(labels: pd.Series) -> tuple[Ints, list[Any]]:
     positions = level_positions(labels, spellings)
     used = sorted(np.unique(positions[positions >= 0]), key=lambda at: fold(spellings[at]))
     names = pd.Index([spellings[at] for at in used], dtype=object)
-    plain = pd.Index([fold(normalize("NFKC", str(name))).rstrip(".") for name in names])
-    if plain.has_duplicates:
-        raise InputError(
-            f"The classes {preview(names[plain.duplicated(keep=False)])} differ only in a final "
-            "period or the letters' form. Spell them alike if they are one, or rename one if not."
-        )
+    check_categories(list(names), labels.name)
     renumbered = np.full(len(spellings) + 1, -1)
     renumbered[used] = np.arange(len(used))
     return renumbered[positions], list(names)

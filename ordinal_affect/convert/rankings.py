@@ -10,11 +10,10 @@ import pandas as pd
 from ordinal_affect.convert.labels import is_blank, named_items, rater_labels
 from ordinal_affect.convert.rows import side_by_side
 from ordinal_affect.core.arrays import Floats, Ints, ranges
-from ordinal_affect.core.columns import column, fold, has_column, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.rankings import read_rankings, refuse_repeats
 from ordinal_affect.core.reading import recorded
-from ordinal_affect.core.roles.labels import combine_codes, label_codes
-from ordinal_affect.core.settings import check_choice, check_number
+from ordinal_affect.core.roles.labels import Columns
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.listed import ListedPairs
 from ordinal_affect.preferences.pairs import check_listable
@@ -24,10 +23,10 @@ from ordinal_affect.preferences.pairs import check_listable
 def from_rankings(
     rankings: Any,
     *,
-    ranking: Hashable | None = "ranking",
-    item: Hashable = "item",
+    ranking: Columns | None = "ranking",
+    item: Columns = "item",
     rank: Hashable = "rank",
-    rater: Hashable | None = "rater",
+    rater: Columns | None = "rater",
     raters: Literal["rows", "columns"] | None = None,
     top: int | None = None,
     offered: Literal["listed", "all"] = "listed",
@@ -46,7 +45,8 @@ def from_rankings(
         wide table of ranks, in which an empty cell is an item that the ranking does not list;
         or lists of labels, best first.
     ranking, item, rank : column name
-        `ranking` tells one rater's rankings apart; None if each rater gave one.
+        `ranking` tells one rater's rankings apart; None if each rater gave one. Several columns
+        may name a ranking, an item or a rater.
     rater : column name or None
         Who ranked. The table need not have the default column.
     raters : {"rows", "columns"}, optional
@@ -66,93 +66,12 @@ def from_rankings(
     >>> from_rankings([["b", "a"]], items=["a", "b", "c", "d"], offered="all").n_pairs
     5
     """
-    check_choice("offered", offered, ["listed", "all"])
-    check_choice("raters", raters, [None, "rows", "columns"])
-    if raters is not None:
-        table, trial, who = _from_wide(pd.DataFrame(rankings), raters, rater, item)
-    elif isinstance(rankings, pd.DataFrame):
-        table, trial, who = _from_long(rankings, ranking, item, rank, rater)
-    else:
-        table, trial, who = _from_lists(rankings)
-    ranks = numbers(table["rank"])
-    if np.isnan(ranks).all():
-        raise InputError("No item has a rank. Name the column that holds the ranks.")
-    if top is not None:
-        check_number("top", top, at_least=1, whole=True)
-    if (ranks == 0).any() and (top is not None or np.bincount(trial, ranks == 0).max() > 1):
-        raise InputError(
-            "Ranks count from 1, the best, but some are 0. If 0 means not ranked, empty those "
-            "cells; if it is the first place, add 1 to every rank."
-        )
-    if (ranks < 0).any():
-        raise InputError(
-            f"Ranks count from 1, the best, but some are {preview(np.unique(ranks[ranks < 0]))}. "
-            "If that means not ranked, empty those cells."
-        )
-    ranks = np.where(ranks <= (np.inf if top is None else top), ranks, np.inf)
-    rows, y = named_items(table["item"], items, groups)
-    _refuse_repeats(trial, rows, table["item"], "ranking")
-    judges = None if who is None else who[np.unique(trial, return_index=True)[1]]
-    if offered == "all":
-        n_trials = int(trial.max()) + 1
-        check_listable(n_trials * (len(y) - 1))
-        full = np.full((n_trials, len(y)), np.inf)
-        full[trial, rows] = ranks
-        (trial, rows), ranks = np.divmod(np.arange(full.size), len(y)), full.ravel()
-    return y.with_pairs(_ranked_pairs(len(y), trial, rows, ranks, judges))
-
-
-def _from_long(
-    data: pd.DataFrame,
-    ranking: Hashable | None,
-    item: Hashable,
-    rank: Hashable,
-    rater: Hashable | None,
-) -> tuple[dict[str, pd.Series], Ints, Any]:
-    names = {fold(name) for name in data.columns}
-    has_rater = rater is not None and (rater != "rater" or "rater" in names)
-    keys = [column(data, rater, "rater")] if has_rater else []
-    if ranking is not None and (ranking != "ranking" or "ranking" in names or not has_rater):
-        keys.append(column(data, ranking, "ranking"))
-    codes = [label_codes(key)[0] for key in keys]
-    trial = combine_codes(*codes) if codes else np.zeros(len(data), dtype=np.int64)
-    table = {"item": column(data, item, "item"), "rank": column(data, rank, "rank")}
-    return table, trial, rater_labels(keys[0]) if has_rater else None
-
-
-def _from_wide(
-    data: pd.DataFrame, raters: str, rater: Hashable | None, item: Hashable
-) -> tuple[dict[str, pd.Series], Ints, Any]:
-    role, name = ("rater", rater) if raters == "rows" else ("item", item)
-    if name is not None and (name != role or has_column(data, role)):
-        data = data.set_index(column(data, name, role).name)
-    ranks = np.array([numbers(cells) for _, cells in data.items()]).reshape(data.shape[::-1])
-    ranks, people, labels = (
-        (ranks.T, data.index, data.columns)
-        if raters == "rows"
-        else (ranks, data.columns, data.index)
-    )
-    if (ranks > len(labels)).any():
-        raise InputError(
-            f"There are {counted(len(labels), 'item')}, but ranks reach {np.nanmax(ranks):g}. Keep "
-            f"only the ranks; a column of labels can be named as the {role}."
-        )
-    trial, position = np.nonzero(~np.isnan(ranks))
-    table = {"item": labels[position].to_series(), "rank": pd.Series(ranks[trial, position])}
-    return table, pd.factorize(trial)[0], people.to_numpy()[trial]
-
-
-def _from_lists(rankings: Any) -> tuple[dict[str, pd.Series], Ints, Any]:
-    lists: list[Any] = list(rankings) if pd.api.types.is_list_like(rankings) else [None]
-    if isinstance(rankings, dict) or not all(
-        pd.api.types.is_list_like(each, allow_sets=False) and not isinstance(each, dict)
-        for each in lists
-    ):
-        raise InputError('rankings must be a table, or lists of labels such as [["b", "a"]].')
-    sizes = np.array([len(each) for each in lists if len(each)], dtype=np.int64)
-    names = pd.Series([label for each in lists for label in each], name="rankings")
-    table = {"item": names, "rank": pd.Series(ranges(0 * sizes, sizes) + 1)}
-    return table, np.repeat(np.arange(len(sizes)), sizes), None
+    read = read_rankings(
+        rankings, ranking=ranking, item=item, rank=rank, rater=rater, raters=raters, top=top,
+        offered=offered,
+    )  # fmt: skip
+    rows, y = named_items(read.names, items, groups)
+    return y.with_pairs(_ranked_pairs(len(y), *read.entries(rows, len(y)), read.raters))
 
 
 @recorded
@@ -202,7 +121,7 @@ def from_best_worst(
     table[given] = found
     position, trial = np.nonzero(given[:-2])
     rows, (best_row, worst_row) = table[position, trial], table[-2:]
-    _refuse_repeats(trial, rows, pd.Series(y.items[rows], shown.index[trial]), "trial")
+    refuse_repeats(trial, rows, pd.Series(y.items[rows], shown.index[trial]), "trial")
     for role, chosen in (("best", best_row), ("worst", worst_row)):
         if (absent := (chosen >= 0) & (table[:-2] != chosen).all(axis=0)).any():
             raise InputError(
@@ -220,15 +139,6 @@ def from_best_worst(
     ranks = np.select([rows == best_row[trial], rows == worst_row[trial]], [1.0, 3.0], 2.0)
     judges = rater_labels(columns.get("rater"))
     return y.with_pairs(_ranked_pairs(len(y), trial, rows, ranks, judges, ties=False))
-
-
-def _refuse_repeats(trial: Ints, rows: Ints, names: pd.Series, noun: str) -> None:
-    if (repeated := pd.Index(trial * (rows.max(initial=0) + 1) + rows).duplicated()).any():
-        raise InputError(
-            f"One {noun} lists {preview(names[repeated].unique())} more than once (row "
-            f"{preview(names.index[repeated])}). Remove the repeats or, if they belong to "
-            f"different {noun}s, tell those apart."
-        )
 
 
 def _ranked_pairs(

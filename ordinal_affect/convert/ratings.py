@@ -8,7 +8,7 @@ from ordinal_affect.convert.rows import as_typed, several_columns, side_by_side
 from ordinal_affect.core.columns import numbers
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.roles.labels import combine_codes, label_codes
-from ordinal_affect.core.scales import Scale, ordered_values
+from ordinal_affect.core.scales import Scale, checked_ratings
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.rule import RulePairs
 
@@ -35,7 +35,8 @@ def from_ratings(
     Parameters
     ----------
     values : array-like of shape (n_items,)
-        One rating per item. A missing one forms no pair.
+        One rating per item. A missing one forms no pair. An isolated one far outside the rest,
+        such as -99, is refused unless `scale` lists it.
     groups : array-like, optional
         Who is held out in validation, usually the person. Pairs stay within a group.
     within : array-like, list of them or DataFrame, optional
@@ -64,7 +65,7 @@ def from_ratings(
     described = {"groups": groups, "stimulus": stimulus, "start": start, "end": end}
     labels = several_columns("items", items) if isinstance(items, pd.Series | pd.DataFrame) else {}
     columns, index = side_by_side(values=values, time=time, **narrowing, **described, **labels)
-    ratings = ordered_values(as_typed(columns["values"]) if margin else columns["values"], scale)
+    ratings = checked_ratings(as_typed(columns["values"]) if margin else columns["values"], scale)
     blocks = [label_codes(columns[name])[0] for name in narrowing]
     rule = RulePairs(
         ratings,

@@ -10,9 +10,10 @@ from ordinal_affect.convert.classes import class_codes, find_classes
 from ordinal_affect.convert.ratings import from_ratings
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import column, fold, numbers
+from ordinal_affect.core.conduct import keeping
 from ordinal_affect.core.errors import InputError, LimitError, preview
 from ordinal_affect.core.reading import recorded
-from ordinal_affect.core.roles.labels import label_codes
+from ordinal_affect.core.roles.labels import label_codes, label_column
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.preferences.container import Preferences
 
@@ -39,7 +40,7 @@ def count_votes(
     1         0    2
     2         1    0
     """
-    rows, items = label_codes(column(votes, item, "item"))
+    rows, items = label_codes(label_column(votes, item, "item"))
     codes, classes = class_codes(column(votes, value, "value"))
     if len(classes) > MAX_CLASSES:
         raise LimitError(
@@ -92,7 +93,7 @@ def vote_relevance(
         `vote_similarity` of these counts, a matrix of classes whose target's row is used, or a
         dict by class in which absent ones count 0. By default only the target counts.
     prior : float, default=1.0
-        The number of imagined votes against. 0 gives the plain share.
+        The number of votes added to each item's total, as a pseudo-count. 0 gives the plain share.
 
     Examples
     --------
@@ -141,7 +142,8 @@ def from_votes(
     """
     relevance = vote_relevance(counts, target=target, similarity=similarity, prior=prior)
     values = relevance if isinstance(counts, pd.DataFrame) else relevance.to_numpy()
-    return from_ratings(values, groups=groups, within=within, margin=margin)
+    with keeping(stray_values=True):  # relevance is computed, so it holds no typo
+        return from_ratings(values, groups=groups, within=within, margin=margin)
 
 
 def _checked(counts: Any) -> pd.DataFrame:

@@ -42,7 +42,7 @@ def find_column(data: pd.DataFrame, name: Hashable, role: str = "") -> Hashable:
     'Rater '
     """
     if not isinstance(data, pd.DataFrame):
-        raise InputError(
+        raise MissingColumnError(
             f"Expected a pandas or polars DataFrame; got {type(data).__name__}. "
             "Read a file with read_table(path)."
         )

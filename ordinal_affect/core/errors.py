@@ -53,6 +53,14 @@ class UnorderedError(InputError):
     """Ratings are text, and no scale puts them in order."""
 
 
+class SimilarLabelsError(InputError):
+    """The labels in `values` are likely one, spelled in several ways."""
+
+
+class StrayValueError(InputError):
+    """`values` are likely typos, or marks of a missing value."""
+
+
 class OffScaleError(InputError):
     """Some ratings are not on the scale, or are words among numbers."""
 

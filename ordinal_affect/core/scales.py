@@ -1,6 +1,7 @@
 """Rating scales: the order of the levels, and ratings as numbers in that order."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,24 @@ import pandas as pd
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import fold, parse_numbers
-from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.conduct import keyword
+from ordinal_affect.core.errors import InputError, OffScaleError, UnorderedError, preview
+from ordinal_affect.core.roles.values import Kind, refuse_stray_values, way_to_declare
 
 Scale = Sequence[Any]
+_LADDERS = [
+    ladder.split(",")
+    for ladder in (
+        "strongly disagree,disagree,somewhat disagree,slightly disagree,neutral,neither,"
+        "neither agree nor disagree,slightly agree,somewhat agree,agree,strongly agree",
+        "very negative,negative,somewhat negative,slightly negative,neutral,slightly positive,"
+        "somewhat positive,positive,very positive",
+        "none,not at all,very slightly,slightly,a little,somewhat,moderate,moderately,"
+        "quite a bit,very,very much,extremely",
+        "none,very low,low,mid,medium,moderate,high,very high",
+        "never,rarely,sometimes,often,very often,always",
+    )
+]
 
 
 def declared_scale(values: pd.Series, scale: Scale | None) -> list[Any] | None:
@@ -43,10 +59,12 @@ def level_positions(values: pd.Series, levels: Scale) -> Ints:
     codes, distinct = pd.factorize(values)
     unknown = [cell for cell in distinct if _spelling(cell) not in position and fold(cell)]
     if unknown:
-        raise InputError(
+        raise OffScaleError(
             f"Column {values.name!r} holds {preview(unknown)}, not on the scale "
-            f"{preview(levels, limit=12)}. Add the level to the scale, or correct those cells "
-            "(leave a missing rating empty)."
+            f"{preview(levels, limit=12)}. Correct those cells, add the level to the scale, or "
+            f"{way_to_declare(list(map(str, unknown[:1])))}.",
+            column=values.name,
+            values=unknown,
         )
     return np.array([*(position.get(_spelling(cell), -1) for cell in distinct), -1])[codes]
 
@@ -82,14 +100,41 @@ def ordered_values(values: pd.Series, scale: Scale | None = None) -> Floats:
     floats, text = parse_numbers(values)
     if len(text) == 0:
         return floats
+    words = text.unique().tolist()
     if np.isfinite(floats).sum() > len(text):
-        raise InputError(
-            f"Column {values.name!r} holds numbers but also text ({preview(text.unique())}, first "
-            f"in row {preview(text.index[:1])}). Correct those cells, leave them empty if the "
-            "rating is missing, or list every level in order as the scale."
+        raise OffScaleError(
+            f"Column {values.name!r} holds numbers but also text ({preview(words)}, first in row "
+            f"{preview(text.index[:1])}). Correct those cells, list every level in order as the "
+            f"scale, or {way_to_declare(words[:1])}.",
+            column=values.name,
+            values=words,
         )
-    raise InputError(
-        f"Column {values.name!r} holds text ({preview(text.unique())}), which has no order. "
-        'Give one, lowest first, such as scale=["low", "high"] (on the command line, '
-        "--scale low,high)."
+    raise unordered(words, values.name)
+
+
+def unordered(words: list[Any], name: Hashable) -> UnorderedError:
+    """Ask for the order of some words. Where it is plain, it is offered but never assumed."""
+    spelled = {fold(word): str(word).strip() for word in words}
+    numbered = [re.match(r"(-?\d+)\W.*[^\W\d]", word) for word in spelled]
+    order = []
+    if all(numbered):
+        order = [match.string for match in sorted(filter(None, numbered), key=lambda m: int(m[1]))]
+    for ladder in _LADDERS:
+        if set(spelled) <= set(ladder):
+            order = [word for word in ladder if word in spelled]
+    levels = [spelled[word] for word in order] if len(order) > 1 else ["low", "high"]
+    return UnorderedError(
+        f"{'The table' if name is None else f'Column {name!r}'} holds text ({preview(words)}), "
+        "which has no order. Give every level, used or not, lowest first, such as "
+        f"{keyword('scale', levels)}.",
+        column=name,
+        values=words,
     )
+
+
+def checked_ratings(cells: pd.Series, scale: Scale | None, kind: Kind = "judgement") -> Floats:
+    """Return `ordered_values`, after refusing stray values unless the scale is declared."""
+    values = ordered_values(cells, scale)
+    if declared_scale(cells, scale) is None:
+        refuse_stray_values(values, cells.name, cells.index, kind, has_scale=True)
+    return values

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 
 
@@ -14,7 +15,8 @@ def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
     """Require a setting to be one of a few."""
     if value not in list(choices):
         raise InputError(
-            f"{name} must be one of {preview(choices, limit=20)}; got {preview([value])}."
+            f"{keyword(name)} must be one of {preview(choices, limit=20)}; got {preview([value])}.",
+            setting=name,
         )
 
 
@@ -46,7 +48,10 @@ def check_number(
     bounds = {"above": above, "at least": at_least, "below": below, "at most": at_most}
     wanted = " and ".join(f"{word} {bound}" for word, bound in bounds.items() if bound is not None)
     kind = "a whole number" if whole else "a number"
-    raise InputError(f"{name} must be {f'{kind} {wanted}'.strip()}; got {preview([value])}.")
+    raise InputError(
+        f"{keyword(name)} must be {f'{kind} {wanted}'.strip()}; got {preview([value])}.",
+        setting=name,
+    )
 
 
 def generator(random_state: Any) -> np.random.Generator:

@@ -11,7 +11,7 @@ from ordinal_affect.core.errors import InputError, LimitError, preview, sentence
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings, numeric_grid
 from ordinal_affect.core.reading import recorded
-from ordinal_affect.core.roles.values import missing_codes
+from ordinal_affect.core.roles.values import stray_values
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.reliability.alpha.tally import BLOCK
@@ -70,7 +70,10 @@ def cronbach_alpha(
     plain = deletion == "listwise" and scale is None and rater is not None
     grid: Any = numeric_grid(data, item, rater, raters) if plain else None
     separate, joint = (math.nan, math.nan) if grid is None else _sums_of_squares(grid)
-    if not math.isfinite(separate) or missing_codes(grid):  # not a wide table of ratings alone
+    if (
+        not math.isfinite(separate)
+        or stray_values(*np.unique(grid, return_counts=True), "judgement").any()
+    ):
         ratings = check_ratings(
             data, item=item, rater=rater, value=value, raters=raters, scale=scale
         )

@@ -1,19 +1,20 @@
 """`plackett_luce`: a scale from rankings."""
 
-from collections.abc import Hashable, Sequence
-from typing import Literal
+from collections.abc import Hashable
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.newton import minimise
+from ordinal_affect.core.rankings import read_rankings
 from ordinal_affect.core.reading import recorded
-from ordinal_affect.core.settings import check_choice, check_number
+from ordinal_affect.core.roles.labels import Columns
 from ordinal_affect.scaling import ranking_kernels
 from ordinal_affect.scaling.information import Information
 from ordinal_affect.scaling.outcomes import DEFAULT_PRIOR, pins, prior_terms
-from ordinal_affect.scaling.rankings import Rankings, read_rankings
+from ordinal_affect.scaling.rankings import Choices, choices_in
 from ordinal_affect.scaling.scores import (
     Covariance,
     ItemScores,
@@ -25,11 +26,13 @@ from ordinal_affect.scaling.scores import (
 
 @recorded
 def plackett_luce(
-    data: pd.DataFrame,
+    data: Any,
     *,
-    ranking: Hashable | Sequence[Hashable] = "ranking",
-    item: Hashable = "item",
+    ranking: Columns | None = "ranking",
+    item: Columns = "item",
     rank: Hashable = "rank",
+    rater: Columns | None = "rater",
+    raters: Literal["rows", "columns"] | None = None,
     top: int | None = None,
     offered: Literal["listed", "all"] = "listed",
     prior: float = DEFAULT_PRIOR,
@@ -43,18 +46,10 @@ def plackett_luce(
 
     Parameters
     ----------
-    data : DataFrame
-        One row per item of each ranking. Items whose rank is empty, or that share the last
-        rank, were offered but not ranked.
-    ranking : column name or list of them, default="ranking"
-        What the rows of one ranking share.
-    item, rank : column names
-        Rank 1 is the best. Only the last rank may be shared.
-    top : int, optional
-        Ranks past this one mean "offered but not ranked".
-    offered : {"listed", "all"}, default="listed"
-        Whether an item without a row in a ranking was not offered, or was left unranked, as
-        when everyone names their top three of the same items.
+    data, ranking, item, rank, rater, raters, top, offered
+        A long table, a wide table of ranks or lists of labels, as in `from_rankings`. Rank 1 is
+        the best, and only the last rank may be shared. Items that share it, like those whose rank
+        is empty, were offered but not ranked.
     prior, reference, confidence_level
         As in `bradley_terry`.
 
@@ -73,10 +68,11 @@ def plackett_luce(
     ['b', 'a', 'c']
     """
     check_settings(prior, confidence_level)
-    check_choice("offered", offered, ("listed", "all"))
-    if top is not None:
-        check_number("top", top, at_least=1, whole=True)
-    rankings = read_rankings(data, ranking, item, rank, top, offered)
+    read = read_rankings(
+        data, ranking=ranking, item=item, rank=rank, rater=rater, raters=raters, top=top,
+        offered=offered,
+    )  # fmt: skip
+    rankings = choices_in(read)
     items, connections = rankings.items, rankings.connections()
     if prior == 0:
         connections.require_maximum(items)
@@ -108,7 +104,7 @@ def plackett_luce(
 class _Point(Information):
     """The likelihood and its Hessian at one value of the scores."""
 
-    def __init__(self, rankings: Rankings, scores: Floats, prior: float, pinned: Floats) -> None:
+    def __init__(self, rankings: Choices, scores: Floats, prior: float, pinned: Floats) -> None:
         layout = rankings.item, rankings.starts, rankings.chosen
         loss, share, rest = ranking_kernels.shares(scores, *layout)
         self._entries, from_prior = (*layout, share, rest), prior_terms(scores, prior)

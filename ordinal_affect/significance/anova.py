@@ -16,9 +16,16 @@ from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import column, column_names
 from ordinal_affect.core.errors import InputError, preview, sentences
 from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.labels import Columns, label_column
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.significance.corrections import check_comparison, pair_differences, pair_table
-from ordinal_affect.significance.designs import Blocks, check_distinct, conditions_of, read_blocks
+from ordinal_affect.significance.designs import (
+    Blocks,
+    check_distinct,
+    conditions_of,
+    read_blocks,
+    refuse_several_groups,
+)
 from ordinal_affect.significance.ranks import ROUNDING
 from ordinal_affect.significance.results import AnovaTest
 
@@ -28,7 +35,7 @@ def rm_anova(
     data: pd.DataFrame,
     *,
     within: Hashable | Sequence[Hashable],
-    subject: Hashable = "subject",
+    subject: Columns = "subject",
     between: Hashable | None = None,
     value: Hashable = "value",
     scale: Scale | None = None,
@@ -73,11 +80,14 @@ def rm_anova(
     check_comparison(correction, None, confidence_level)
     if not (factors := column_names(within)):
         raise InputError("within must name at least one column.")
+    if between is not None:
+        people, arms = label_column(data, subject, "subject"), column(data, between, "between")
+        check_distinct([people, arms, *(column(data, name, "within") for name in factors)])
+        refuse_several_groups(people, arms)
     blocks = read_blocks(data, subject, factors, value, scale, roles=("subject", "within"))
     values = blocks.values.reshape(len(blocks.values), -1)
     groups, levels = np.zeros(len(values), dtype=np.int64), blocks.levels
     if between is not None:
-        check_distinct([column(data, name, "between") for name in (between, subject, *factors)])
         groups, labels = _subject_groups(column(data, between), blocks)
         levels = [labels, *levels]
 
@@ -129,12 +139,6 @@ def _subject_groups(between: pd.Series, blocks: Blocks) -> tuple[Ints, pd.Index]
     codes, labels = conditions_of(between)
     groups = np.zeros(len(blocks.is_complete), dtype=np.int64)
     groups[blocks.block_codes] = codes
-    if (changes := groups[blocks.block_codes] != codes).any():
-        raise InputError(
-            f"Column {between.name!r} changes within a subject (row "
-            f"{preview(between.index[changes], limit=1)}), so it is not a between-subjects factor. "
-            "If subjects are numbered afresh in each group, give each a label of their own."
-        )
     sizes = np.bincount(groups[blocks.is_complete], minlength=len(labels))
     if not sizes.all() or sizes.max() < 2:
         raise InputError(

@@ -10,9 +10,11 @@ import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
 from ordinal_affect.core.columns import column
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview
-from ordinal_affect.core.roles.labels import label_codes
-from ordinal_affect.core.scales import Scale, ordered_values
+from ordinal_affect.core.roles.categories import refuse_marks
+from ordinal_affect.core.roles.labels import Columns, label_codes, label_column
+from ordinal_affect.core.scales import Scale, checked_ratings, ordered_values
 from ordinal_affect.significance.corrections import check_conditions
 from ordinal_affect.significance.samples import shared_scale
 
@@ -37,6 +39,7 @@ def conditions_of(labels: pd.Series) -> tuple[Ints, pd.Index]:
             f"A test compares two or more conditions, but column {labels.name!r} holds "
             f"{f'only {preview(levels)}' if len(levels) else 'none'}."
         )
+    refuse_marks(levels.tolist(), labels.name)
     check_conditions(len(levels), f"Column {labels.name!r}")
     return codes, levels
 
@@ -51,9 +54,22 @@ def check_distinct(columns: Sequence[pd.Series]) -> None:
         )
 
 
+def refuse_several_groups(subjects: pd.Series, groups: pd.Series) -> None:
+    """Refuse a subject who is in two of the groups that divide the subjects."""
+    seen = pd.DataFrame({"subject": subjects.array, "group": groups.array}).drop_duplicates()
+    if len(again := seen["subject"][seen["subject"].duplicated()].unique()):
+        raise InputError(
+            f"Subject {preview(again, 3)} is in more than one group of {groups.name!r}. If each "
+            "group numbers its own people, name both columns: "
+            f"{keyword('subject', [groups.name, subjects.name])}. Otherwise correct the groups.",
+            column=groups.name,
+            values=again,
+        )
+
+
 def read_blocks(
     data: pd.DataFrame,
-    block: Hashable,
+    block: Columns,
     factors: Sequence[Hashable],
     value: Hashable,
     scale: Scale | None = None,
@@ -62,7 +78,7 @@ def read_blocks(
 ) -> Blocks:
     """Arrange a long table by block and factor. `roles` are the keywords that named those."""
     noun = roles[0]
-    blocks, measured = column(data, block, noun), column(data, value, "value")
+    blocks, measured = label_column(data, block, noun), column(data, value, "value")
     conditions = [column(data, factor, roles[1]) for factor in factors]
     check_distinct([blocks, *conditions, measured])
     block_codes, names = label_codes(blocks)
@@ -70,7 +86,10 @@ def read_blocks(
     shape = tuple(map(len, levels))
     n_cells = math.prod(shape)
     check_conditions(n_cells, "The design")
-    cells, values = np.asarray(np.ravel_multi_index(codes, shape)), ordered_values(measured, scale)
+    cells, values = (
+        np.asarray(np.ravel_multi_index(codes, shape)),
+        checked_ratings(measured, scale, "score"),
+    )
 
     present = ~np.isnan(values)
     if not (filled := np.bincount(cells[present], minlength=n_cells)).all():

@@ -8,12 +8,20 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.columns import column, column_names, fold
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, sentences
 from ordinal_affect.core.roles.labels import combine_codes, label_codes
-from ordinal_affect.core.roles.values import refuse_missing_codes
+from ordinal_affect.core.roles.summaries import refuse_summaries
+from ordinal_affect.core.roles.unused import person_column, refuse_unused_counts
+from ordinal_affect.core.roles.values import refuse_stray_values
 from ordinal_affect.core.scales import Scale, declared_scale, level_values, ordered_values
 from ordinal_affect.core.settings import check_choice
-from ordinal_affect.significance.designs import check_distinct, conditions_of, stack_columns
+from ordinal_affect.significance.designs import (
+    check_distinct,
+    conditions_of,
+    refuse_several_groups,
+    stack_columns,
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,10 @@ def read_observations(
     if subject is None:
         has_default = any(fold(name) == "subject" for name in getattr(data, "columns", []))
         subject = "subject" if has_default or aggregate or (paired and columns is None) else None
-    who = [column(data, name, "subject") for name in column_names(subject)]
+    used = [value, condition, between, columns]
+    who = [] if subject is None else [person_column(data, subject, "subject", used)]
+    if subject is None:
+        refuse_unused_counts(data, used)
     groups = [column(data, name, "between") for name in column_names(between)]
     if columns is None:
         factors = [column(data, name, "condition") for name in column_names(condition)]
@@ -57,7 +68,9 @@ def read_observations(
     else:
         given = [column(data, name, "columns") for name in column_names(columns)]
         check_distinct([*who, *groups, *given])
-        long = stack_columns(pd.DataFrame({each.name: each.array for each in given}), scale)
+        wide = pd.DataFrame({each.name: each.array for each in given})
+        refuse_summaries(wide.set_axis(_row_names(data, who)))
+        long = stack_columns(wide, scale)
         if paired and not who:
             who = [pd.Series(data.index if data.index.is_unique else range(len(data)), name="row")]
         rows = long["block"].to_numpy()
@@ -68,11 +81,12 @@ def read_observations(
         factors, measured = [long["treatment"].rename("condition")], long["value"].rename(value)
         check_distinct([*who, *groups, *factors, measured])
     if declared_scale(given[0], scale) is None:
-        refuse_missing_codes(measured.to_numpy(), "The table" if columns else f"Column {value!r}")
+        holder = None if columns else value
+        refuse_stray_values(measured.to_numpy(), holder, measured.index, "score", has_scale=True)
     if not factors:
         raise InputError("condition must name at least one column.")
 
-    labels = [*([_subjects(who)] if who else []), *map(_factor, [*groups, *factors])]
+    labels = [*([_subjects(who[0])] if who else []), *map(_factor, [*groups, *factors])]
     table = pd.DataFrame({each.name: each.array for each in [*labels, measured]}, measured.index)
     subject, names = labels[0].name if who else None, [each.name for each in factors]
     notes = []
@@ -98,16 +112,14 @@ def _factor(labels: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(codes, levels), name=labels.name)
 
 
-def _subjects(columns: list[pd.Series]) -> pd.Series:
-    """Name each subject by one label, joining those of several columns."""
-    codes, names = label_codes(columns[0])
-    if len(columns) > 1:
-        codes = combine_codes(codes, *(label_codes(each)[0] for each in columns[1:]))
-        rows = np.unique(codes, return_index=True)[1]
-        parts = zip(*(each.iloc[rows].tolist() for each in columns), strict=True)
-        names = pd.Index([preview(labels, limit=len(columns)) for labels in parts])
-    name = columns[0].name if len(columns) == 1 else ", ".join(str(each.name) for each in columns)
-    return pd.Series(pd.Categorical.from_codes(codes, names), name=name)
+def _subjects(labels: pd.Series) -> pd.Series:
+    return pd.Series(pd.Categorical.from_codes(*label_codes(labels)), name=labels.name)
+
+
+def _row_names(data: pd.DataFrame, who: list[pd.Series]) -> pd.Index:
+    """Find what labels a wide table's rows, where a row of means would be called so."""
+    worded = who or [cells for _, cells in data.select_dtypes(exclude="number").items()]
+    return pd.Index(worded[0]) if worded else data.index
 
 
 def _choose(
@@ -136,6 +148,8 @@ def _one_per_cell(
     """Reduce or refuse a subject's repeated values, which are not independent of each other."""
     *keys, value = table.columns
     rated = table[table[value].notna()]
+    for between in set(keys) - {subject, *factors}:
+        refuse_several_groups(rated[subject], rated[between])
     codes = [rated[name].cat.codes.to_numpy(np.int64) for name in (subject, *factors)]
     cells = pd.Series(combine_codes(*codes))
     is_repeat = cells.duplicated().to_numpy()
@@ -152,7 +166,8 @@ def _one_per_cell(
         raise InputError(
             f"Subject {preview(rows[subject].iloc[:1])} has {len(rows):,} values in condition "
             f"{preview(rows[factors].iloc[0])} (rows {preview(rows.index)}), and they are not "
-            'independent. Reduce them to one with aggregate="mean" or "median" (--aggregate mean).'
+            f"independent. Reduce them to one with {keyword('aggregate', 'mean')} or "
+            f"{keyword('aggregate', 'median')}."
         )
     reduced = table.groupby(keys, observed=True)[value].agg(aggregate).reset_index()
     n_missing = len(table) - len(rated)

@@ -17,7 +17,6 @@ from ordinal_affect.convert.ratings import from_ratings
 from ordinal_affect.core.columns import column, find_column, fold, has_column, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.result import Result
-from ordinal_affect.core.roles.values import refuse_missing_codes
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.evaluation.compare.design import match_features
@@ -118,8 +117,6 @@ def fit_table(
         time=None if time is None else column(data, time),
         memory=memory,
     )
-    if target is not None and scale is None:
-        refuse_missing_codes(y.ratings, f"Column {target!r}")
     if scaling == "person" and subject is None:
         raise InputError("Scaling by person needs their column. Name it as --subject.")
     scaler = SubjectScaler(find_column(data, subject)) if scaling == "person" else StandardScaler()

@@ -35,6 +35,10 @@ RANKING = st.dictionaries(st.sampled_from("abcde"), st.sampled_from([1, 2, 3, 4,
 @given(st.lists(RANKING, min_size=1, max_size=4), st.sampled_from([None, 2]), st.booleans())
 def test_rankings_match_a_loop(rankings, top, everything):
     rankings[0]["f"] = 1
+    for each in rankings:  # beside a skipped rank, an empty one is refused as unclear
+        given = [rank for rank in each.values() if rank]
+        if max(given, default=0) > len(given):
+            each.update({item: 4 for item, rank in each.items() if not rank})
     rows = [(n % 2, n // 2, *entry) for n, each in enumerate(rankings) for entry in each.items()]
     table = pd.DataFrame(rows, columns=["rater", "ranking", "item", "rank"])
     expected = Counter()
@@ -128,7 +132,7 @@ def test_changes_match_a_loop():
     [
         (lambda: from_rankings([["a", "b", "a"]]), "'a' more than once"),
         (lambda: from_rankings(["a", "b"]), "lists of labels"),
-        (lambda: from_rankings([[0, 0, 1]], raters="rows"), "If 0 means not ranked"),
+        (lambda: from_rankings([[0, 0, 1]], raters="rows"), "If that means not ranked"),
         (lambda: from_rankings([[17, 2, 1]], raters="rows"), "ranks reach 17"),
         (lambda: from_rankings([list(range(20_000))]), "199,990,000 pairs"),
         (lambda: from_best_worst([["a", "b"]], ["c"], ["a"]), "not among the options"),

@@ -86,8 +86,8 @@ def test_rankings_are_not_taken_for_labels():
 @pytest.mark.parametrize(
     ("data", "settings", "message"),
     [
-        (WIDE, {}, 'no column .item.*raters="columns"'),
-        (WIDE.to_numpy(), {}, 'raters="columns"'),
+        (WIDE, {}, "no column .item.*raters=.columns."),
+        (WIDE.to_numpy(), {}, "raters=.columns."),
         (long(), {"value": "item"}, "different columns"),
         (long().assign(value=np.nan), {}, "no ratings"),
         (long().assign(rater=[None, *"aabbb"]), {}, "'rater' is empty in 1 row"),

@@ -1,5 +1,7 @@
 """Alpha against the krippendorff package, and its shortcuts against recomputation."""
 
+from dataclasses import asdict
+
 import krippendorff
 import numpy as np
 import pandas as pd
@@ -130,4 +132,4 @@ def test_the_shortcut_for_wide_tables_gives_what_the_long_way_does(level, scale,
     grid[-1, -1] = 9  # a rater and a level that occur only in an item rated once
     assert disagreement.tallied_disagreement(grid.T, scale, level, None)
     short, long = (alpha(cells, level=level, scale=scale) for cells in (grid, grid.tolist()))
-    assert vars(short) == pytest.approx(vars(long), abs=1e-12)
+    assert asdict(short) == pytest.approx(asdict(long), abs=1e-12)

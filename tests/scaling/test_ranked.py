@@ -69,7 +69,7 @@ def test_a_ranking_of_one_item_is_counted_and_left_out():
         (table(["a", "b"]), "nothing to scale"),
         (table(["abc"]).assign(rank=[1, 2, 0]), "count from 1"),
         (table(["abc"]).assign(rank=[None, 2, 3]), "skips a rank"),
-        (table([]), "nothing to scale"),
+        (table([]), "No item has a rank"),
         (table(["ab"]).assign(rank=["first", "2"]), "must hold numbers"),
     ],
 )

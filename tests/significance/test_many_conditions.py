@@ -135,7 +135,7 @@ def test_no_pair_differs_unless_the_omnibus_rejects():
             lambda long: sig.rm_anova(
                 long.assign(g=[0, 1] * 30), subject="block", within="treatment", between="g"
             ),
-            "changes within a subject",
+            "more than one group",
         ),
         (lambda _: sig.adjust_pvalues([0.1, 0.2], "shaffer"), "all pairs"),
         (lambda _: sig.adjust_pvalues([5]), "between 0 and 1"),

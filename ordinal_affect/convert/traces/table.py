@@ -1,6 +1,6 @@
 """The one check of a table of traces."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,10 +11,13 @@ from ordinal_affect.convert.rows import as_typed
 from ordinal_affect.convert.traces import kernels
 from ordinal_affect.convert.traces.sampling import longest_step, sampling_periods
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import column, numbers
-from ordinal_affect.core.errors import InputError, counted, preview, warn
-from ordinal_affect.core.reading import recorded
-from ordinal_affect.core.roles.labels import label_codes
+from ordinal_affect.core.columns import column, column_names, numbers
+from ordinal_affect.core.conduct import keyword
+from ordinal_affect.core.errors import InputError, MissingColumnError, counted, preview, warn
+from ordinal_affect.core.reading import assume, note, recorded
+from ordinal_affect.core.roles.labels import Columns, excluded, label_codes, label_column
+from ordinal_affect.core.roles.unused import person_column
+from ordinal_affect.core.roles.values import refuse_stray_values, without_missing
 from ordinal_affect.core.settings import check_number
 
 
@@ -64,12 +67,14 @@ class Traces:
 def check_traces(
     traces: pd.DataFrame | Traces,
     *,
-    stimulus: Hashable | None = "stimulus",
-    rater: Hashable | None = "rater",
+    stimulus: Columns | None = "stimulus",
+    rater: Columns | None = "rater",
     time: Hashable = "time",
     value: Hashable = "value",
     interpolate: bool = False,
     max_gap: float | None = None,
+    missing: Sequence[Hashable] = (),
+    exclude_raters: Sequence[Hashable] = (),
 ) -> Traces:
     """Check a long table of traces once, and say how its rows are to be read.
 
@@ -81,7 +86,7 @@ def check_traces(
     ----------
     traces : DataFrame
         One row per stimulus, rater and time, in any order.
-    stimulus, rater : column name or None
+    stimulus, rater : column name, list of them, or None
         None if the table holds one stimulus, or one rater.
     time : column name
         Seconds from the start of the stimulus.
@@ -92,6 +97,10 @@ def check_traces(
         The longest time between two rows that is not a gap; `inf` always holds. By default a
         trace sampled by a clock has a gap wherever a sample and half a second are missing,
         and one that logs only its changes, such as any from `read_pagan`, has none.
+    missing : list, optional
+        Values that mean "no value", such as ``[-99]``. Each starts a gap.
+    exclude_raters : list, optional
+        Raters to leave out. The result of an analysis says that they were.
 
     Examples
     --------
@@ -101,7 +110,16 @@ def check_traces(
     """
     if isinstance(traces, Traces):
         return traces
+    if len(column_names(exclude_raters)):
+        codes, everyone = label_codes(_labels(traces, rater, "rater", stimulus))
+        chosen, remark = excluded(everyone, exclude_raters, "rater")
+        if chosen.all():
+            raise InputError("Every rater is excluded. Exclude fewer.", setting="exclude_raters")
+        traces = traces[~chosen[codes]]
+        note(remark)
+    traces, _ = without_missing(traces, [value], missing)
     clock, values = column(traces, time, "time"), numbers(column(traces, value, "value"))
+    refuse_stray_values(values, value, traces.index)
     if max_gap is not None and max_gap != np.inf:
         check_number("max_gap", max_gap, above=0)
     clock = as_typed(clock)
@@ -109,7 +127,7 @@ def check_traces(
     if np.isnan(values).all():
         raise InputError(f"Column {value!r} holds no value. Name the column with the traces.")
     named = {"stimulus": stimulus, "rater": rater}
-    keys = {role: _labels(traces, name, role) for role, name in named.items()}
+    keys = {role: _labels(traces, name, role, stimulus) for role, name in named.items()}
 
     # Labels come in long runs, so only the first row of each run is looked up.
     heads = np.flatnonzero(np.append(True, _differs(keys["stimulus"]) | _differs(keys["rater"])))
@@ -135,16 +153,21 @@ def check_traces(
         interpolate=bool(interpolate),
     )
     _check_times(checked, clashes)
+    if traces.attrs.get("format", "table") == "table":
+        assume("time unit", "seconds")
     return checked
 
 
-def _labels(traces: pd.DataFrame, name: Hashable | None, role: str) -> pd.Series:
+def _labels(traces: pd.DataFrame, name: Columns | None, role: str, stimulus: Columns) -> pd.Series:
     if name is None:
         return pd.Series(pd.Categorical.from_codes(np.zeros(len(traces), np.int8), [role]))
     try:
-        return column(traces, name, role)
-    except InputError as error:
-        raise InputError(f"{error} If there is only one {role}, pass {role}=None.") from None
+        if role == "rater":
+            return person_column(traces, name, role, [stimulus])
+        return label_column(traces, name, role)
+    except MissingColumnError as error:
+        remedy = f"If there is only one {role}, give {keyword(role, None)}."
+        raise error.amended(after=remedy) from None
 
 
 def _differs(labels: pd.Series) -> np.ndarray:

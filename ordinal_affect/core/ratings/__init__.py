@@ -2,7 +2,7 @@
 
 from ordinal_affect.core.ratings.check import check_ratings, numeric_grid
 from ordinal_affect.core.ratings.container import Ratings
-from ordinal_affect.core.ratings.labels import Columns
 from ordinal_affect.core.ratings.long import refuse_repeats
+from ordinal_affect.core.roles.labels import Columns
 
 __all__ = ["Columns", "Ratings", "check_ratings", "numeric_grid", "refuse_repeats"]

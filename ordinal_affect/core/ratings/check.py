@@ -1,6 +1,6 @@
 """From a table in any layout to `Ratings`."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,31 +11,39 @@ from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import (
     find_column,
 )
-from ordinal_affect.core.errors import InputError, LimitError
+from ordinal_affect.core.errors import InputError, LimitError, preview
 from ordinal_affect.core.ratings.container import Ratings
-from ordinal_affect.core.ratings.labels import Columns, as_wide, label_rows
+from ordinal_affect.core.ratings.labels import as_wide, label_rows
 from ordinal_affect.core.ratings.long import from_long, refuse_repeats
-from ordinal_affect.core.ratings.wide import from_counts, from_wide, refuse_summary
-from ordinal_affect.core.roles.values import refuse_missing_codes
+from ordinal_affect.core.ratings.wide import from_counts, from_wide
+from ordinal_affect.core.roles.labels import Columns
+from ordinal_affect.core.roles.summaries import (
+    named_summaries,
+    refuse_summaries,
+    refuse_summary_raters,
+)
+from ordinal_affect.core.roles.values import Kind, refuse_stray_values
 from ordinal_affect.core.scales import (
     Scale,
 )
 from ordinal_affect.core.settings import check_choice
 
 MAX_MAGNITUDE = 1e50
+_MOST_CELLS = 10_000_000
 
 
 def check_ratings(
     data: Any,
     *,
     item: Columns = "item",
-    rater: Hashable | None = "rater",
+    rater: Columns | None = "rater",
     value: Hashable = "value",
     raters: str | None = None,
     scale: Scale | None = None,
     ordered: bool = True,
     cluster: Any = None,
     repeats: bool = False,
+    others: Sequence[Hashable] = (),
 ) -> Ratings:
     """Read a table as `Ratings`. Empty cells are missing ratings, and are counted.
 
@@ -44,8 +52,8 @@ def check_ratings(
     data : DataFrame, 2-D array or Ratings
         Ratings that are already checked pass through.
     item, rater, value : column names
-        Several columns may identify an item. `rater=None` means anonymous raters. In a wide
-        table, `item` (or `rater`, when rows are raters) may name a column of row labels.
+        Several columns may identify an item or a rater. `rater=None` means anonymous raters. In
+        a wide table, `item` (or `rater`, when rows are raters) may name a column of labels.
     raters : {None, "columns", "rows", "counts"}
         None for a long table. Otherwise where the raters of a wide table are, or "counts"
         for a row per item and a column of vote counts per level.
@@ -57,6 +65,8 @@ def check_ratings(
         Groups of items that are not independent. For a wide table, one label per item.
     repeats : bool
         Whether a rater may rate an item more than once.
+    others : list of column names
+        The columns to which the caller gives further roles.
 
     Examples
     --------
@@ -68,7 +78,8 @@ def check_ratings(
         return data
     check_choice("raters", raters, [None, "columns", "rows", "counts"])
     if raters is None:
-        ratings = from_long(data, item, rater, value, scale, ordered, cluster)
+        ratings = from_long(data, item, rater, value, scale, ordered, cluster, others)
+        _refuse_long_summaries(ratings)
         if not repeats:
             refuse_repeats(ratings, data, value=value)
     else:
@@ -78,19 +89,45 @@ def check_ratings(
             table, cluster = table.drop(columns=name), table[name]
         role, labels = ("rater", rater) if raters == "rows" else ("item", item)
         table = label_rows(table, labels, role)
+        refuse_summaries(table)
         if raters == "counts":
             ratings = from_counts(table, scale, ordered, cluster)
         else:
-            refuse_summary(table)
             ratings = from_wide(table, raters == "rows", scale, ordered, cluster)
         if rater is None:
             ratings = replace(ratings, raters=None, rater_labels=None)
     if len(ratings.values) == 0:
         raise InputError("The table holds no ratings. Check that the right column is named.")
     _refuse_extreme_units(ratings.values)
-    if ratings.levels is None:
-        refuse_missing_codes(ratings.values, "The table" if raters else f"Column {value!r}")
+    if ratings.rater_labels is not None:
+        refuse_summary_raters(ratings.rater_labels)
+    refuse_stray_ratings(ratings, None if raters else value, ordered)
     return ratings
+
+
+def refuse_stray_ratings(ratings: Ratings, name: Hashable, ordered: bool) -> None:
+    """Refuse typos and codes of a missing answer, unless the scale is declared."""
+
+    def place(at: int) -> str:
+        item = f"item {preview(ratings.item_labels[ratings.items[[at]]])}"
+        if ratings.raters is None or ratings.rater_labels is None:
+            return item
+        return f"{item}, rater {preview(ratings.rater_labels[ratings.raters[[at]]])}"
+
+    if ratings.levels is None:
+        kind: Kind = "judgement" if ordered else "code"
+        refuse_stray_values(ratings.values, name, place, kind, has_scale=True)
+
+
+def _refuse_long_summaries(ratings: Ratings) -> None:
+    """A wide table that was made long may have brought its means along."""
+    raters = ratings.rater_labels
+    if raters is None or not ratings.ordered or ratings.n_items * len(raters) > _MOST_CELLS:
+        return
+    if named_summaries(raters) or named_summaries(ratings.item_labels):
+        grid = np.full((ratings.n_items, len(raters)), np.nan)
+        grid[ratings.items, ratings.raters] = ratings.values
+        refuse_summaries(pd.DataFrame(grid, ratings.item_labels, raters), ("Item", "Rater"))
 
 
 def _refuse_extreme_units(values: Floats) -> None:
@@ -116,5 +153,5 @@ def numeric_grid(data: Any, item: Columns, rater: Hashable | None, raters: str |
     grid = table.to_numpy()
     if grid.dtype.kind not in "iuf" or min(grid.shape) < 2:
         return None
-    refuse_summary(table)
+    refuse_summaries(table)
     return grid if raters == "rows" else grid.T

@@ -1,6 +1,5 @@
 """The labels of a table of ratings: item keys, and the row labels of a wide table."""
 
-from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,10 @@ from ordinal_affect.core.columns import (
     has_column,
     parse_numbers,
 )
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
-from ordinal_affect.core.roles.labels import key_codes
-
-Columns = Hashable | Sequence[Hashable]
+from ordinal_affect.core.reading import note_role
+from ordinal_affect.core.roles.labels import Columns, key_codes, refuse_similar
 
 
 def one_each(cluster: Any, size: int, noun: str) -> pd.Series:
@@ -52,12 +51,15 @@ def label_rows(table: pd.DataFrame, names: Columns | None, role: str) -> pd.Data
         table = table.dropna(how="all")
         key_codes([table[name] for name in found])
         table = table.set_index(found)
+    note_role("value", table.columns)
     for labels in (table.index, table.columns):
         if labels.has_duplicates:
             raise InputError(
                 f"The wide table has {preview(labels[labels.duplicated()].unique())} more than "
                 "once. Give each rater and each item one row or column."
             )
+        if labels.nlevels == 1 and labels.dtype.kind not in "iuf":
+            refuse_similar(labels, labels.name or "header")
     return table
 
 
@@ -86,6 +88,6 @@ def _refuse_labels_as_ratings(table: pd.DataFrame, role: str) -> None:
         if is_labels:
             raise InputError(
                 f"Column {edge.name!r} looks like labels ({preview(edge, limit=3)}), not ratings. "
-                f"Name it as the {role} ({role}={edge.name!r}, or --{role}). If it does hold "
+                f"Name it as the {role} ({keyword(role, edge.name)}). If it does hold "
                 f"ratings, add a column {role!r} that labels the rows."
             )

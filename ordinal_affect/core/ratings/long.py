@@ -1,6 +1,6 @@
 """A table with a row per rating."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,11 +8,13 @@ import pandas as pd
 
 from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.columns import column, column_names, fold
-from ordinal_affect.core.errors import InputError, counted, preview
+from ordinal_affect.core.conduct import keyword
+from ordinal_affect.core.errors import InputError, MissingColumnError, counted, preview
 from ordinal_affect.core.ratings.container import Ratings
-from ordinal_affect.core.ratings.labels import Columns, one_each
+from ordinal_affect.core.ratings.labels import one_each
 from ordinal_affect.core.ratings.values import read_values
-from ordinal_affect.core.roles.labels import key_codes, label_codes
+from ordinal_affect.core.roles.labels import Columns, key_codes, label_codes
+from ordinal_affect.core.roles.unused import person_column, refuse_unused_counts
 from ordinal_affect.core.scales import (
     Scale,
 )
@@ -21,21 +23,26 @@ from ordinal_affect.core.scales import (
 def from_long(
     data: Any,
     item: Columns,
-    rater: Hashable | None,
+    rater: Columns | None,
     value: Hashable,
     scale: Scale | None,
     ordered: bool,
     cluster: Any,
+    others: Sequence[Hashable],
 ) -> Ratings:
     try:
         keys = [column(data, name, "item") for name in column_names(item) or ["item"]]
-        people = None if rater is None else column(data, rater, "rater")
         cells = column(data, value, "value")
-    except InputError as error:
-        raise InputError(
-            f'{error} For a wide table, say where the raters are: raters="columns" or "rows" '
-            "(--raters). If raters are not recorded, pass rater=None (--anonymous)."
+        used = [item, value, *others, None if pd.api.types.is_list_like(cluster) else cluster]
+        people = None if rater is None else person_column(data, rater, "rater", used)
+    except MissingColumnError as error:
+        raise error.amended(
+            after=f"For a wide table, say where the raters are: {keyword('raters', 'columns')} or "
+            f"{keyword('raters', 'rows')}. If raters are not recorded, give "
+            f"{keyword('rater', None)}."
         ) from None
+    if people is None:
+        refuse_unused_counts(data, used)
     names = [part.name for part in (*keys, people, cells) if part is not None]
     if len(set(names)) < len(names):
         raise InputError(f"item, rater and value must be different columns; got {preview(names)}.")
@@ -71,8 +78,8 @@ def refuse_repeats(
         return
     cells = ratings.items * len(ratings.rater_labels) + ratings.raters
     remedy = (
-        "If the repeats are planned, name the column that tells them apart as the occasion "
-        "(in rating_reliability, or --occasion) or select one occasion. Otherwise remove the "
+        "If the repeats are planned, select one occasion or, in the whole analysis of reliability, "
+        f"name the column that tells them apart as {keyword('occasion')}. Otherwise remove the "
         "duplicates."
     )
     if occasions is not None:
@@ -84,10 +91,10 @@ def refuse_repeats(
         at = np.flatnonzero(cells == repeated[0])
         if occasions is None and (apart := _telling_apart(data.iloc[ratings.rows], cells, value)):
             remedy = (
-                f"They differ in column {preview(apart, 3)}. Name it as the occasion if it counts "
-                "repeats, as the dimension if it says what was judged (both in rating_reliability, "
-                "or --occasion and --dimension), or as a second item column if it is part of the "
-                "item's name."
+                f"They differ in column {preview(apart, 3)}. If it is part of an item's or a "
+                f"rater's name, add it to {keyword('item')} or {keyword('rater')}. In the whole "
+                f"analysis of reliability, it can be the {keyword('occasion')} if it counts "
+                f"repeats, or the {keyword('dimension')} if it says what was judged."
             )
         raise InputError(
             f"Rater {preview(ratings.rater_labels[ratings.raters[at[:1]]])} rated item "

@@ -7,19 +7,23 @@ import pandas as pd
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import numbers
-from ordinal_affect.core.errors import InputError, LimitError, preview
+from ordinal_affect.core.conduct import keyword
+from ordinal_affect.core.errors import InputError, LimitError, UnorderedError, counted, preview
 from ordinal_affect.core.ratings.container import Ratings
 from ordinal_affect.core.ratings.labels import one_each
 from ordinal_affect.core.ratings.values import read_values
+from ordinal_affect.core.reading import note
 from ordinal_affect.core.roles.labels import label_codes
-from ordinal_affect.core.scales import Scale, declared_scale
+from ordinal_affect.core.scales import Scale, declared_scale, unordered
 
 MAX_VOTES = 50_000_000
-_EVIDENCE = 5  # rows of unequal ratings that must fit before a column counts as their summary
-_ONLY_RATINGS = (
-    "If a column holds no ratings, remove it, or name those that do as the columns (in "
-    "rating_reliability, or --columns)."
-)
+
+
+def _only_ratings() -> str:
+    return (
+        "If a column holds no ratings, remove it or, in the whole analysis of reliability, name "
+        f"those that do as {keyword('columns')}."
+    )
 
 
 def _item_clusters(cluster: Any, n_items: int) -> Ints | None:
@@ -45,6 +49,9 @@ def from_wide(
     items, raters = (table.columns, table.index) if by_row else (table.index, table.columns)
     present = ~np.isnan(values).reshape(len(items), len(raters))
     sizes, active = np.einsum("ij->i", present, dtype=np.int64), present.any(axis=0)
+    for noun, empty in (("item", items[sizes == 0]), ("rater", raters[~active])):
+        if len(empty):
+            note(f"Left out {counted(len(empty), noun)} without a rating: {preview(empty)}.")
     numbering = np.broadcast_to(np.cumsum(active) - 1, present.shape)
     clusters, n_missing = _item_clusters(cluster, len(items)), len(values) - int(sizes.sum())
     return Ratings(
@@ -71,19 +78,21 @@ def _located(
             read_values(cells, scale, ordered)
         except InputError as fault:
             faults.append((cells, fault))
-    if scale is None and len(faults) == table.shape[1] and "has no order" in str(error):
-        return InputError(str(error).replace("Column 'ratings'", "The table"))
-    for cells, refusal in faults:
-        if scale is None and "has no order" in str(refusal):
-            return InputError(
-                f"Column {cells.name!r} holds text ({preview(cells.dropna().unique(), 3)}) where "
-                f"other columns hold numbers. {_ONLY_RATINGS}"
-            )
+    worded = [(cells, fault) for cells, fault in faults if isinstance(fault, UnorderedError)]
+    if isinstance(error, UnorderedError) and len(faults) == table.shape[1]:
+        return unordered(error.values, None)
+    if worded:
+        name, words = worded[0][0].name, worded[0][1].values
+        return InputError(
+            f"Column {name!r} holds text ({preview(words, 3)}) where other columns hold numbers. "
+            f"{_only_ratings()}",
+            column=name,
+        )
     if not faults:
         return error
     cells, first = faults[0]
     mostly_off = cells.isin(table.drop(columns=cells.name).to_numpy().ravel()).mean() < 0.5
-    return InputError(f"{first} {_ONLY_RATINGS}") if mostly_off else first
+    return first.amended(after=_only_ratings()) if mostly_off else first
 
 
 def _refuse_remarks(codes: Floats, columns: pd.Index) -> None:
@@ -94,33 +103,8 @@ def _refuse_remarks(codes: Floats, columns: pd.Index) -> None:
         if len(own) and (users[own] == 1).all() and users.max() > 1:
             raise InputError(
                 f"Column {name!r} shares no category with the other raters. Spell the categories "
-                f"alike. {_ONLY_RATINGS}"
+                f"alike. {_only_ratings()}"
             )
-
-
-def refuse_summary(table: pd.DataFrame) -> None:
-    """A last column of means or totals would pass for a rater who agrees with everyone."""
-    if len(table) < _EVIDENCE or table.shape[1] < 3 or table.columns.dtype.kind in "iu":
-        return
-    head = table.iloc[:200]
-    if any(kind.kind not in "iuf" for kind in head.dtypes):
-        return
-    grid = head.to_numpy(np.float64, na_value=np.nan)
-    # A mean is often followed by a standard deviation or a count.
-    for position in range(max(2, grid.shape[1] - 3), grid.shape[1]):
-        known = ~np.isnan(grid[:, position]) & ~np.isnan(grid[:, :position]).all(axis=1)
-        others, last = grid[known, :position], grid[known, position]
-        spread = np.fmax.reduce(others, axis=1) - np.fmin.reduce(others, axis=1)
-        if np.count_nonzero(spread) < _EVIDENCE:
-            continue
-        total = np.nansum(others, axis=1)
-        rounding = min(0.0501, np.median(spread[spread > 0]) / 15)
-        for kind, summary in [("mean", total / np.isfinite(others).sum(axis=1)), ("sum", total)]:
-            if (np.abs(last - summary) <= rounding).all():
-                raise InputError(
-                    f"Column {table.columns[position]!r} is the {kind} of the columns before it, "
-                    f"and would count as more ratings. {_ONLY_RATINGS}"
-                )
 
 
 def from_counts(table: pd.DataFrame, scale: Scale | None, ordered: bool, cluster: Any) -> Ratings:
@@ -143,6 +127,8 @@ def from_counts(table: pd.DataFrame, scale: Scale | None, ordered: bool, cluster
         )
     votes = counts.astype(np.int64)
     sizes = votes.sum(axis=1)
+    if len(empty := table.index[sizes == 0]):
+        note(f"Left out {counted(len(empty), 'item')} without a vote: {preview(empty)}.")
     clusters = _item_clusters(cluster, len(table))
     return Ratings(
         np.repeat(np.arange(np.count_nonzero(sizes)), sizes[sizes > 0]),

@@ -1,40 +1,190 @@
 """Labels of people and items: their codes, and spellings that are likely one label."""
 
+from collections.abc import Hashable, Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.arrays import Ints
-from ordinal_affect.core.errors import InputError, counted, preview
+from ordinal_affect.core.arrays import Bools, Ints
+from ordinal_affect.core.columns import column_names, find_column, fold, key_column
+from ordinal_affect.core.conduct import conduct, keyword, way_to_keep
+from ordinal_affect.core.errors import InputError, SimilarLabelsError, counted, preview
+from ordinal_affect.core.reading import note, recorded
+
+Columns = Hashable | Sequence[Hashable]
+_NO_LABEL = ["", "n/a", "#n/a", "<na>"]
+_EXTENSIONS = "wav|mp3|flac|ogg|m4a|aiff?|mp4|avi|mov|mkv|webm|wmv|flv|mpe?g|jpe?g|png|gif|bmp"
+_ENDING = rf"(\w)(\.({_EXTENSIONS}|tiff?|csv|tsv|txt|xlsx?|edf|zip))?[.,;:!? ]*$"
+_PADDING = r"(^|[^0-9.])0+([0-9])"
 
 
 def label_codes(labels: pd.Series) -> tuple[Ints, pd.Index]:
     """Number the labels of raters, items or groups in sorted order.
 
-    A missing label is an error. So are two that differ only in letter case or spaces:
-    they could be one person, whose rows would then fall on both sides of a split.
+    A missing label is an error. So are two that are likely one, such as "S1" and "s01.": that
+    person's rows would fall on both sides of a split.
     """
     codes, distinct = pd.factorize(labels, sort=True)
     distinct = pd.Index(np.asarray(distinct)) if distinct.dtype == "category" else distinct
     missing = codes < 0
-    if distinct.dtype.kind == "O" or pd.api.types.is_string_dtype(distinct):
-        folded = distinct.astype(str)
-        if not "".join(folded.tolist()).isascii():
-            folded = folded.str.normalize("NFKC")
-        folded = folded.str.strip().str.lower()
-        if (blank := folded == "").any():
-            missing |= blank[codes]
-        if not missing.any() and folded.has_duplicates:
-            alike = distinct[folded == folded[folded.duplicated()][0]]
-            raise InputError(
-                f"Column {labels.name!r} holds {preview(alike)}, which differ only in letter case, "
-                "spaces or type. Spell them alike if they are the same, or rename one if not."
-            )
+    if is_text := _is_text(distinct):
+        missing |= np.append(_lower(distinct).isin(_NO_LABEL), False)[codes]
     if missing.any():
         raise InputError(
             f"Column {labels.name!r} is empty in {counted(int(missing.sum()), 'row')} "
-            f"({preview(labels.index[missing])}). Fill in the label or remove those rows."
+            f"({preview(labels.index[missing])}). Fill in the label or remove those rows.",
+            column=labels.name,
         )
+    if is_text:
+        refuse_similar(distinct, labels.name)
     return codes.astype(np.int64, copy=False), distinct.rename(labels.name)
+
+
+def _is_text(labels: pd.Index | pd.Series) -> bool:
+    return labels.dtype.kind == "O" or pd.api.types.is_string_dtype(labels)
+
+
+def _lower(labels: pd.Index) -> pd.Index:
+    return labels.astype(str).str.strip().str.lower()
+
+
+def _stems(labels: pd.Index) -> pd.Index:
+    """Reduce labels to what remains when the usual slips are ignored.
+
+    >>> _stems(pd.Index(["S01 ", "Clip_2.WAV", "Agree.", "1.01", "?"])).tolist()
+    ['s1', 'clip_2', 'agree', '1.01', '?']
+    """
+    text = labels.astype(str)
+    if not "".join(text.tolist()).isascii():
+        text = text.str.normalize("NFKC").str.replace(r"(?<=\w)[.,;:!? ]+$", "", regex=True)
+    text = _lower(text).str.replace(_ENDING, r"\1", regex=True)
+    return text.str.replace(_PADDING, r"\1\2", regex=True)
+
+
+def refuse_similar(distinct: pd.Index, name: Hashable) -> None:
+    """Refuse distinct labels, from the column `name`, of which two are likely one."""
+    if conduct().keep_similar_labels or not (stems := _stems(distinct)).has_duplicates:
+        return
+    alike = distinct[stems == stems[stems.duplicated()][0]]
+    merging = (
+        f"give {keyword('similar_labels', 'merge')}"
+        if conduct().has_options
+        else "pass the table through merge_similar_labels"
+    )
+    raise SimilarLabelsError(
+        f"Column {name!r} holds {preview(alike)}, which differ only in letter case, spaces, "
+        "padding zeros, end punctuation, a file extension or type. If they are the same, "
+        f"spell them alike or {merging}. If not, {way_to_keep('similar_labels')}.",
+        column=name,
+        values=alike,
+    )
+
+
+@recorded
+def merge_similar_labels(table: pd.DataFrame, columns: Columns) -> pd.DataFrame:
+    """Spell alike the labels that differ only by a likely slip.
+
+    Those are letter case, spaces, padding zeros, end punctuation and a file extension. Each label
+    takes its most frequent spelling.
+
+    Parameters
+    ----------
+    table : DataFrame
+    columns : column name or list of them
+        Columns that hold the same labels, such as ``["winner", "loser"]``. Call it again for
+        labels of another kind.
+
+    Examples
+    --------
+    >>> merge_similar_labels(pd.DataFrame({"rater": ["S1", "s01.", "S1"]}), "rater").rater.tolist()
+    ['S1', 'S1', 'S1']
+    """
+    names = [find_column(table, name) for name in column_names(columns)]
+    if not any(_is_text(table[name]) for name in names):
+        return table
+    spellings = pd.concat([table[name].astype(object) for name in names]).value_counts().index
+    stems = _stems(spellings)
+    chosen = pd.Series(spellings, spellings).groupby(stems.to_numpy()).transform("first")
+    if (changed := chosen[stems.duplicated()]).empty:
+        return table
+    pairs = [f"{old!r} as {new!r}" for old, new in changed.iloc[:10].items()]
+    note(f"Merged {counted(len(changed), 'spelling')} in {preview(names)}: {', '.join(pairs)}.")
+    table = table.copy()
+    for name in names:
+        table[name] = table[name].astype(object).map(chosen)
+    return table
+
+
+def key_codes(keys: list[pd.Series]) -> tuple[Ints, pd.Index]:
+    """Number the items that one or several columns identify, and return their labels."""
+    coded = [_serial_codes(key) or label_codes(key) for key in keys]
+    if len(coded) == 1:
+        return coded[0]
+    codes = combine_codes(*(part for part, _ in coded))
+    row = np.zeros(codes.max(initial=-1) + 1, dtype=np.int64)
+    row[codes] = np.arange(len(codes))
+    return codes, pd.MultiIndex.from_arrays([labels[part[row]] for part, labels in coded])
+
+
+def _serial_codes(key: pd.Series) -> tuple[Ints, pd.Index] | None:
+    """Number serial numbers by counting, which is several times faster than hashing."""
+    serial = key.to_numpy() if key.dtype == np.int64 and len(key) else None
+    if serial is None or serial.min() < 0 or serial.max() > 4 * len(serial):
+        return None
+    used = np.bincount(serial) > 0
+    return (np.cumsum(used) - 1)[serial], pd.Index(np.flatnonzero(used), name=key.name)
+
+
+def label_column(data: pd.DataFrame, names: Columns, role: str) -> pd.Series:
+    """Return a column of labels, or one label per row that joins those of several columns.
+
+    >>> table = pd.DataFrame({"site": ["A", "B"], "id": [1, 1]})
+    >>> label_column(table, ["site", "id"], "subject").tolist()
+    ['A, 1', 'B, 1']
+    """
+    listed = column_names(names) if isinstance(names, list) else [names]
+    if not listed:
+        raise InputError(f"{keyword(role)} must name at least one column.", setting=role)
+    parts = [key_column(data, name, role) for name in listed]
+    if len(parts) == 1:
+        return parts[0]
+    codes, labels = key_codes(parts)
+    joined = pd.Index([", ".join(map(str, label)) for label in labels])
+    if joined.has_duplicates:
+        joined = pd.Index(map(repr, labels))
+    return pd.Series(joined[codes], data.index, name=", ".join(str(part.name) for part in parts))
+
+
+def excluded(labels: pd.Index, wanted: Any, role: str) -> tuple[Bools, str]:
+    """Mark the labels that the user asked to leave out, and say so."""
+    known, asked = pd.Index(map(spelling, labels)), column_names(wanted)
+    if unknown := [label for label in asked if spelling(label) not in known]:
+        raise InputError(
+            f"There are no ratings of {role} {preview(unknown)} to exclude. "
+            f"The {role}s are {preview(labels)}.",
+            setting=f"exclude_{role}s",
+            values=unknown,
+        )
+    chosen = matching(labels, asked)
+    remark = (
+        f"{counted(int(chosen.sum()), role)} excluded on request: {preview(labels[chosen], 10)}."
+    )
+    return chosen, remark
+
+
+def matching(labels: pd.Index, wanted: Sequence[Any]) -> Bools:
+    """Mark the labels that a user named: as they are spelled or, failing that, in any case."""
+    typed, known = labels.map(str), pd.Index(map(spelling, labels))
+    loose = [spelling(label) for label in wanted if str(label) not in typed]
+    return typed.isin(list(map(str, wanted))) | known.isin(loose)
+
+
+def spelling(label: Hashable) -> str:
+    """Make 7, 7.0 and "7" one label, and "Ann " and "ann" another."""
+    if isinstance(label, tuple):
+        return ", ".join(map(spelling, label))
+    return fold(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
 def combine_codes(first: Ints, *others: Ints) -> Ints:
@@ -49,25 +199,3 @@ def same_division(first: Ints, second: Ints) -> bool:
     return len(first) == len(second) and (
         len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
     )
-
-
-def key_codes(keys: list[pd.Series]) -> tuple[Ints, pd.Index]:
-    """Number the items that one or several columns identify, and give their labels."""
-    coded = [_codes(key) for key in keys]
-    if len(coded) == 1:
-        return coded[0]
-    codes = combine_codes(*(part for part, _ in coded))
-    row = np.zeros(codes.max(initial=-1) + 1, dtype=np.int64)
-    row[codes] = np.arange(len(codes))
-    return codes, pd.MultiIndex.from_arrays([labels[part[row]] for part, labels in coded])
-
-
-def _codes(key: pd.Series) -> tuple[Ints, pd.Index]:
-    """Give `label_codes`, by counting instead of hashing if the labels are serial numbers."""
-    if key.dtype != np.int64 or not len(key):
-        return label_codes(key)
-    serial = key.to_numpy()
-    if serial.min() < 0 or serial.max() > 4 * len(serial):
-        return label_codes(key)
-    used = np.bincount(serial) > 0
-    return (np.cumsum(used) - 1)[serial], pd.Index(np.flatnonzero(used), name=key.name)

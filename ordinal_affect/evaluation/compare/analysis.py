@@ -1,6 +1,6 @@
 """`compare`: does treating the labels as ordinal help on these data?"""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.files import FilePath
 from ordinal_affect.core.parallel import run_jobs
 from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.labels import Columns
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.evaluation.compare.audit import audit_folds, audit_labels, screen_features
@@ -39,9 +40,9 @@ def compare(
     *,
     target: Hashable | None = None,
     features: Any,
-    subject: Hashable | None = "subject",
+    subject: Columns | None = "subject",
     within: Any = None,
-    stimulus: Hashable | None = None,
+    stimulus: Columns | None = None,
     time: Hashable | None = None,
     margin: float = 0.0,
     preferences: Any = None,
@@ -52,6 +53,7 @@ def compare(
     scale: Scale | None = None,
     memory: float | None = None,
     window: float | None = None,
+    missing: Sequence[Hashable] = (),
     k: float = 0.1,
     curves: bool = True,
     keep_copies: bool = False,
@@ -75,7 +77,7 @@ def compare(
         The ratings. It may be left out if `preferences` is given.
     features : names, prefixes or patterns such as "f_*"; or an array or DataFrame
         A 3-D array (rows, channels, samples) is raw windows, for `SignalRanker`.
-    subject : column name or None, default="subject"
+    subject : column name, list of them, or None, default="subject"
         Pairs stay within a person, and people are held out.
     within : column name or list of them, optional
         Narrows further which rows are compared.
@@ -91,13 +93,15 @@ def compare(
     cv : int, splitter or list of (train, test), optional
         By default five folds by subject.
     repeats : int, default=1
-        How often the folds are dealt afresh.
+        The number of repetitions of the cross-validation.
     scaling : {"global", "person"}, default="global"
         Standardise by the training fold, or within each person, using their unlabelled rows.
     scale, memory
         As in `from_ratings`.
     window : float, optional
         Each row's length in seconds, so that overlaps across a fold can be found.
+    missing : list, optional
+        Cells of the target and the features that mean "no value", such as ``[-999]``.
     k : int or float, default=0.1
         The K of precision at K, which is averaged over both ends.
     curves : bool, default=True
@@ -135,7 +139,7 @@ def compare(
         "memory": memory,
         "scale": scale,
     }
-    design = read_design(data, features, preferences=preferences, **asked)
+    design = read_design(data, features, preferences=preferences, missing=missing, **asked)
     if design.is_raw and scaling != "global":
         raise InputError("Raw windows go to the methods untouched. Leave scaling out.")
     splitter = as_splitter(cv, design.y)

@@ -1,6 +1,6 @@
 """What a comparison runs on: the features, the preferences and the columns around them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,9 +17,11 @@ from ordinal_affect.core.columns import (
     select_columns,
     table_numbers,
 )
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview
-from ordinal_affect.core.roles.labels import label_codes, same_division
-from ordinal_affect.core.roles.values import refuse_missing_codes
+from ordinal_affect.core.roles.labels import Columns, label_codes, label_column, same_division
+from ordinal_affect.core.roles.unused import person_column
+from ordinal_affect.core.roles.values import refuse_stray_features, without_missing
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_rows
@@ -65,15 +67,16 @@ def read_design(
     features: Any,
     *,
     target: Hashable | None,
-    subject: Hashable | None,
+    subject: Columns | None,
     within: Any,
-    stimulus: Hashable | None,
+    stimulus: Columns | None,
     time: Hashable | None,
     window: float | None,
     margin: float,
     memory: float | None,
     scale: Scale | None,
     preferences: Any,
+    missing: Sequence[Hashable],
 ) -> Design:
     """Find and check everything that `compare` was pointed to."""
     if target is None and preferences is None:
@@ -88,12 +91,21 @@ def read_design(
             )
         if subject == "subject" and "subject" not in map(fold, getattr(data, "columns", ())):
             subject = None
-    given = {"target": target, "subject": subject, "stimulus": stimulus, "time": time}
-    roles = {
-        role: find_column(data, name, role) for role, name in given.items() if name is not None
+    given: dict[str, Any] = {
+        "target": target,
+        "subject": subject,
+        "stimulus": stimulus,
+        "time": time,
     }
-    narrowing = [find_column(data, name, "within") for name in column_names(within)]
-    described = _described(data, roles, window)
+    given["within"] = within
+    roles = {
+        role: [find_column(data, name, role) for name in column_names(names)]
+        for role, names in given.items()
+    }
+    labels = list(dict.fromkeys(n for role in roles if role != "target" for n in roles[role]))
+    data, _ = without_missing(data, data.columns.unique().difference(labels, sort=False), missing)
+    table = _features(data, features, [*labels, *roles["target"]], roles["target"])
+    described = _described(data, roles, window, getattr(table, "columns", []))
     rated = None
     if y is not None:
         y = _with_description(y, described)
@@ -102,30 +114,36 @@ def read_design(
         rated = y if y.is_rule else None
     if target is not None:
         rated = from_ratings(
-            data[roles["target"]],
-            within=[data[name] for name in narrowing] or None,
+            data[roles["target"][0]],
+            within=[data[name] for name in roles["within"]] or None,
             margin=margin,
             scale=scale,
             time=None if memory is None else described["start"],
             memory=memory,
             **described,
         )
-        if scale is None:
-            refuse_missing_codes(rated.ratings, f"Column {target!r}")
     y = rated if y is None else y
     assert y is not None
     check_has_pairs(y)
-    X, names = _features(data, features, [*roles.values(), *narrowing], roles.get("target"), y)
-    labels = [name for role, name in roles.items() if role != "target"] + narrowing
+    check_rows(range(table.shape[0]), y, "features")
+    X, names = table, []
+    if table.ndim == 2:
+        X, names = table_numbers(table), [str(name) for name in table.columns]
+        refuse_stray_features(X, names, table.index)
     codes = None if y.stimulus is None else label_codes(pd.Series(y.stimulus))[0]
-    return Design(X, names, y, rated, codes, y.start, data[list(dict.fromkeys(labels))])
+    return Design(X, names, y, rated, codes, y.start, data[labels])
 
 
 def _described(
-    data: pd.DataFrame, roles: dict[str, Hashable], window: float | None
+    data: pd.DataFrame, roles: dict[str, list[Hashable]], window: float | None, features: Any
 ) -> dict[str, Any]:
     """Give the keywords of `Preferences` that the table's columns fill."""
-    columns = {role: data[name] for role, name in roles.items()}
+    columns = {
+        role: label_column(data, roles[role], role) for role in ("stimulus", "time") if roles[role]
+    }
+    if roles["subject"]:
+        used = [*roles.values(), list(features)]
+        columns["subject"] = person_column(data, roles["subject"], "subject", used)
     start = numbers(columns["time"], missing=False) if "time" in columns else None
     end = None
     if window is not None:
@@ -148,30 +166,32 @@ def _with_description(y: Preferences, described: dict[str, Any]) -> Preferences:
     if grouped and not same_division(label_codes(described["groups"])[0], y.group_codes):
         raise InputError(
             "The subject column and the groups of preferences divide the rows differently. "
-            "Put the rows in one order, or pass subject=None to use the groups."
+            f"Put the rows in one order, or give {keyword('subject', None)} to use the groups."
         )
     known = {name: values for name, values in described.items() if values is not None}
     return Preferences(y.pairs, **(settings | known))
 
 
 def _features(
-    data: pd.DataFrame, features: Any, taken: list[Hashable], target: Hashable, y: Preferences
-) -> tuple[Any, list[str]]:
+    data: pd.DataFrame, features: Any, taken: list[Hashable], target: list[Hashable]
+) -> Any:
+    """Return the table of features, or raw windows as they are."""
     n_dimensions = getattr(features, "ndim", 1)
     if n_dimensions in (2, 3):
         if isinstance(features, pd.DataFrame) and not features.index.equals(data.index):
             raise InputError("The indexes of data and features differ. Put both in one order.")
-        check_rows(range(features.shape[0]), y, "features")
         if n_dimensions == 3:
-            return features, []
+            return features
         table = pd.DataFrame(features)
     else:
         table = data[match_features(data, features, taken)]
-        if target in table.columns:
-            raise InputError(f"The target {target!r} is among the features. Leave it out.")
+        if table.columns.isin(target).any():
+            raise InputError(f"The target {preview(target)} is among the features. Leave it out.")
     if table.shape[1] == 0:
-        raise InputError("There are no features. Name their columns, such as features='f_*'.")
-    return table_numbers(table), [str(name) for name in table.columns]
+        raise InputError(
+            f"There are no features. Name their columns, as in {keyword('features', 'f_*')}."
+        )
+    return table
 
 
 def match_features(data: pd.DataFrame, wanted: Any, taken: list[Hashable]) -> list[Hashable]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ordinal_affect.core.arrays import Bools, Floats, Ints
 from ordinal_affect.core.columns import as_series, numbers
 from ordinal_affect.core.errors import InputError, counted, preview
-from ordinal_affect.core.roles.values import refuse_missing_codes
+from ordinal_affect.core.roles.values import refuse_stray_values
 from ordinal_affect.core.scales import Scale, declared_scale, level_values, ordered_values
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_rows
 from ordinal_affect.preferences.container import Handle, Preferences
@@ -58,8 +58,8 @@ def read_target(X: Any, y: Any, sample_weight: Any, scale: Scale | None) -> Targ
         )
     if plain is None:
         check_has_pairs(preferences)
-    if scale is None and (plain is None or declared_scale(plain, None) is None):
-        refuse_missing_codes(ratings, "y")
+    if plain is not None and declared_scale(plain, scale) is None:
+        refuse_stray_values(ratings, "y", preferences.items, has_scale=True)
     return Target(preferences, used, level, weight[used], _labels(values, plain, scale))
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.ratings import Ratings, check_ratings
-from ordinal_affect.core.roles.values import missing_codes
+from ordinal_affect.core.roles.values import stray_values
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.reliability.alpha.distances import choose_distance, level_points
 from ordinal_affect.reliability.alpha.tally import BLOCK, Tally, tally
@@ -161,7 +161,9 @@ def tallied_disagreement(
     counted = tally(grid)
     if counted is None or counted.sizes.max() < 2:
         return None
-    if missing_codes(np.repeat(counted.levels, np.minimum(counted.totals, 100))):
+    if stray_values(
+        np.sort(counted.levels), counted.totals[counted.levels.argsort()], "judgement"
+    ).any():
         return None
     if scale is None and all(level.is_integer() and abs(level) < 1e9 for level in counted.levels):
         each = np.arange(len(counted.levels))  # plain whole numbers need no further check

@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.columns import column_names, find_column, fold
-from ordinal_affect.core.errors import InputError, counted, preview
+from ordinal_affect.core.columns import column_names, fold
+from ordinal_affect.core.conduct import keeping, keyword
+from ordinal_affect.core.errors import InputError, UnorderedError, preview
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
+from ordinal_affect.core.ratings.check import refuse_stray_ratings
 from ordinal_affect.core.reading import recorded
-from ordinal_affect.core.roles.values import spelling, without_missing
+from ordinal_affect.core.roles.labels import excluded
+from ordinal_affect.core.roles.values import without_missing
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.reliability.alpha.distances import LEVELS
@@ -18,7 +21,7 @@ from ordinal_affect.reliability.intervals import check_confidence
 from ordinal_affect.reliability.ratings.dimension import analyse_dimension
 from ordinal_affect.reliability.ratings.layout import long_parts, wide_parts
 from ordinal_affect.reliability.ratings.result import RatingReliability
-from ordinal_affect.reliability.ratings.slips import refuse_foreign_columns, refuse_stray_values
+from ordinal_affect.reliability.ratings.slips import refuse_foreign_columns
 
 
 @recorded
@@ -26,7 +29,7 @@ def rating_reliability(
     data: Any,
     *,
     item: Columns = "item",
-    rater: Hashable | None = "rater",
+    rater: Columns | None = "rater",
     value: Columns = "value",
     raters: str | None = None,
     columns: Columns | None = None,
@@ -98,8 +101,8 @@ def rating_reliability(
         raise InputError("With dimension, cluster must name a column.")
     if raters is None and columns is not None:
         raise InputError(
-            "columns chooses among the columns of a wide table. Say where its raters are too: "
-            'raters="columns" or "rows" (--raters).'
+            f"{keyword('columns')} chooses among the columns of a wide table. Say where its raters "
+            f"are too: {keyword('raters', 'columns')} or {keyword('raters', 'rows')}."
         )
     names = column_names(value)
     if not names or len(set(map(fold, names))) < len(names):
@@ -114,40 +117,31 @@ def rating_reliability(
     dimensions = {}
     for name, table, cells, remark in parts:
         try:
-            remarks = [remark]
-            if marks := column_names(missing):
-                rated = [
-                    at for at in getattr(table, "columns", []) if fold(at) not in map(fold, keys)
-                ]
-                rated = rated if raters else [find_column(table, cells, "value")]
-                table, remark = without_missing(table, rated, marks)
-                remarks.append(remark)
-            ratings = check_ratings(
-                table, item=item, rater=rater, value=cells, raters=raters, scale=scale,
-                ordered=level != "nominal" and distance is None, cluster=cluster,
-                repeats=occasion is not None,
-            )  # fmt: skip
-            ratings, excluded = _exclude(ratings, exclude_raters, exclude_items)
-            if level not in ("nominal", "ratio") and distance is None:
-                if raters == "columns" and columns is None and isinstance(data, pd.DataFrame):
-                    refuse_foreign_columns(ratings)
-                refuse_stray_values(ratings)
+            rated = [at for at in getattr(table, "columns", []) if fold(at) not in map(fold, keys)]
+            table, marked = without_missing(table, rated if raters else [cells], missing)
+            ordered = level != "nominal" and distance is None
+            # Stray values are sought afterwards, since a rater who has them may be excluded.
+            with keeping(stray_values=ordered):
+                ratings = check_ratings(
+                    table, item=item, rater=rater, value=cells, raters=raters, scale=scale,
+                    ordered=ordered, cluster=cluster, repeats=occasion is not None,
+                    others=[*names, occasion, order, dimension],
+                )  # fmt: skip
+            ratings, remarks = _exclude(ratings, exclude_raters, exclude_items)
+            named_columns = raters == "columns" and columns is None and hasattr(data, "columns")
+            if named_columns and ordered and level != "ratio":
+                refuse_foreign_columns(ratings)
+            refuse_stray_ratings(ratings, None if raters else cells, ordered and level != "ratio")
             dimensions[name] = analyse_dimension(
-                name, table, ratings, remarks + excluded, level=level, distance=distance,
+                name, table, ratings, [remark, marked, *remarks], level=level, distance=distance,
                 occasion=occasion, order=order, all_coefficients=all_coefficients,
                 confidence_level=confidence_level,
             )  # fmt: skip
         except InputError as error:
-            message = str(error)
-            if "has no order" in message and level is None:
-                message += (
-                    ' If they are unordered categories, give level="nominal" (--level nominal).'
-                )
-            if "not on the scale" in message or "but also text" in message:
-                message += " Declare a mark of no answer with missing (--missing)."
-            if len(parts) > 1 and repr(name) not in message:
-                message = f"In {name!r}: {message}"
-            raise type(error)(message) from None
+            place = f"In {name!r}:" if len(parts) > 1 and error.column != name else ""
+            unordered = f"If they are unordered categories, give {keyword('level', 'nominal')}."
+            offer = isinstance(error, UnorderedError) and level is None
+            raise error.amended(place, unordered if offer else "") from None
     return RatingReliability(dimensions, confidence_level)
 
 
@@ -163,16 +157,9 @@ def _exclude(
             continue
         if codes is None or labels is None:
             raise InputError("Anonymous raters cannot be excluded. Name the rater column.")
-        spelled = pd.Index([spelling(label) for label in labels])
-        if unknown := [label for label in wanted if spelling(label) not in spelled]:
-            raise InputError(
-                f"There are no ratings of {role} {preview(unknown)} to exclude. "
-                f"The {role}s are {preview(labels)}."
-            )
-        chosen = spelled.isin([spelling(label) for label in wanted])
+        chosen, remark = excluded(labels, wanted, role)
         keep &= ~chosen[codes]
-        count = counted(int(chosen.sum()), role)
-        remarks.append(f"{count} excluded on request: {preview(labels[chosen], 10)}.")
+        remarks.append(remark)
     if not keep.any():
         raise InputError("Every rating is excluded. Exclude fewer raters or items.")
     return ratings.subset(keep), remarks

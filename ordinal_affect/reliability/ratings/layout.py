@@ -7,8 +7,10 @@ from typing import Any
 import pandas as pd
 
 from ordinal_affect.core.columns import column, find_column, fold, select_columns
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.ratings import Columns
+from ordinal_affect.core.reading import note_role
 from ordinal_affect.core.roles.labels import label_codes
 
 _JOINT = r"[-_.: ]+"  # between a rater or an item and a dimension in a wide table's header
@@ -45,12 +47,12 @@ def wide_parts(
         if columns is None and data.attrs.get("format") == "qualtrics":
             raise InputError(
                 "A Qualtrics export holds more than ratings. Name the questions that were rated "
-                "as the columns, such as --columns 'Q1_*'."
+                f"as the columns, such as {keyword('columns', 'Q1_*')}."
             )
         pooled = "" if raters == "counts" else _pooling(rest)
         if pooled and columns is None:
             raise InputError(
-                f"{pooled} To pool them, name them all as the columns (--columns '*')."
+                f"{pooled} To pool them, name them all as the columns: {keyword('columns', '*')}."
             )
         yield "value", data if columns is None else data[labels + rest], None, pooled
     elif raters == "counts":
@@ -58,6 +60,7 @@ def wide_parts(
     else:
         for name in names:
             found = _headed(rest, name)
+            note_role("value", found)
             yield str(name), data[labels + list(found)].rename(columns=found), None, ""
 
 
@@ -71,7 +74,7 @@ def _headed(columns: list[Hashable], name: Hashable) -> dict[Hashable, str]:
     raise InputError(
         f"No column begins or ends with {name!r}, as in 'x_{name}'. In a wide table, value names "
         "a dimension that several headers share. To choose among the columns "
-        f"({preview(columns)}), use columns (--columns)."
+        f"({preview(columns)}), give {keyword('columns')}."
     )
 
 
@@ -83,5 +86,5 @@ def _pooling(columns: list[Hashable]) -> str:
         return ""
     return (
         f"The headers cross {preview(starts, 3)} with {preview(ends, 3)}, which are pooled unless "
-        "the dimensions among them are named as the value (--value a,b)."
+        f"the dimensions among them are named as {keyword('value')}."
     )

@@ -8,7 +8,6 @@ import pandas as pd
 from ordinal_affect import convert
 from ordinal_affect.core.columns import column_names, fold
 from ordinal_affect.core.errors import InputError, preview
-from ordinal_affect.core.roles.values import refuse_missing_codes
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.studies.converting.job import Job
@@ -28,10 +27,7 @@ def _alike(parts: list[pd.Series]) -> list[pd.Series]:
 def _ratings(job: Job) -> Preferences:
     time = job.needed("time") if job.given("time memory") else None
     settings = job.rows() | job.given("margin scale memory")
-    y = convert.from_ratings(values := job.needed("value"), time=time, **settings)
-    if "scale" not in settings:
-        refuse_missing_codes(y.ratings, f"Column {values.name!r}")
-    return y
+    return convert.from_ratings(job.needed("value"), time=time, **settings)
 
 
 def _consensus(job: Job) -> Preferences:

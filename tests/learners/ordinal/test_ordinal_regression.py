@@ -151,7 +151,7 @@ def test_separation_warns_unless_penalised(link, wholly):
 
 def test_folds_lacking_a_level_fit_in_a_pipeline():
     X, y, rater, _ = simulate()
-    y[0] = 9
+    y[0] = 5
     model = make_pipeline(StandardScaler(), OrdinalRegression(random_intercept=True))
     found = cross_validate(
         model, X, oa.from_ratings(y, groups=rater), cv=oa.SubjectSplit(2), return_estimator=True

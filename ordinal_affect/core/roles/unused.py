@@ -1,0 +1,71 @@
+"""Columns that have no role, but would change the answer if they had theirs."""
+
+from collections.abc import Hashable, Iterable, Iterator
+
+import pandas as pd
+
+from ordinal_affect.core.columns import column_names, fold, parse_numbers
+from ordinal_affect.core.conduct import conduct, keyword
+from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.recording import words
+from ordinal_affect.core.roles.labels import Columns, label_column
+
+_COUNTS = {"count", "counts", "freq", "frequency"}
+# Beside comparisons these count too. Beside ratings they may be a body weight or a trial number.
+_COUNTS_OF_PAIRS = _COUNTS | {"n", "times", "votes", "wins", "weight", "weights"}
+_PLACES = {"site", "lab", "laboratory", "centre", "center", "cohort", "school", "hospital"}
+_PLACES |= {"clinic", "institution", "university", "campus", "city", "study", "experiment"}
+_MOST_PLACES = 200
+
+
+def _unused(
+    data: pd.DataFrame, used: Iterable[Columns | None], names: set[str]
+) -> Iterator[tuple[Hashable, pd.Series]]:
+    taken = {fold(name) for each in used for name in column_names(each)}
+    for at, name in enumerate(data.columns):
+        parts = [word for word in words(name) if word not in ("id", "name", "code", "no")]
+        if len(parts) == 1 and parts[0] in names and fold(name) not in taken:
+            yield name, data.iloc[:, at]
+
+
+def _way_to_ignore(name: Hashable) -> str:
+    return f"give {keyword('ignore', [name])}" if conduct().has_options else "drop that column"
+
+
+def refuse_unused_counts(
+    data: pd.DataFrame, used: Iterable[Columns | None], *, setting: str | None = None
+) -> None:
+    """Refuse a column that says how often each row occurred. `setting` could take it."""
+    for name, cells in _unused(data, used, _COUNTS_OF_PAIRS if setting else _COUNTS):
+        counts, text = parse_numbers(cells.dropna())
+        whole = setting is not None or not (counts % 1).any()
+        if whole and not len(text) and (counts >= 0).all() and (counts != 1).any():
+            using = f"give {keyword(setting, name)}" if setting else "repeat each row that often"
+            raise InputError(
+                f"Column {name!r} seems to say how often each row occurred, but each row would "
+                f"count once. If it does, {using}. If not, {_way_to_ignore(name)}.",
+                column=name,
+            )
+
+
+def person_column(
+    data: pd.DataFrame, names: Columns, role: str, used: Iterable[Columns | None] = ()
+) -> pd.Series:
+    """Return the labels of people, unless several sites seem to have given out the same ones."""
+    people = label_column(data, names, role)
+    for name, places in _unused(data, [names, *used], _PLACES):
+        if places.nunique() > _MOST_PLACES:
+            continue
+        seen = pd.DataFrame({"person": people.array, "place": places.array}).dropna()
+        seen = seen.drop_duplicates()
+        if len(again := seen["person"][seen["person"].duplicated()].unique()):
+            raise InputError(
+                f"{preview(again, 3)} in column {people.name!r} occurs under more than one "
+                f"{name!r}. If each {name!r} numbers its own people, name both columns: "
+                f"{keyword(role, [name, *column_names(names)])}. If these are the same people, "
+                f"{_way_to_ignore(name)}.",
+                column=name,
+                setting=role,
+                values=again,
+            )
+    return people
