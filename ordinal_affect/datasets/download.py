@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.files import FilePath
 
@@ -37,7 +38,7 @@ class Publication:
         except (OSError, ValueError) as error:  # pooch reports a wrong checksum as a ValueError
             raise InputError(
                 f"Could not get {self.name} from {address}: {error} Try again, or download "
-                f"{self.repository} at commit {self.commit} and pass it as folder=."
+                f"{self.repository} at commit {self.commit} and give it as {keyword('folder')}."
             ) from error
 
     @property
@@ -53,7 +54,7 @@ class Publication:
         if not path.is_file():
             raise InputError(
                 f"There is no file '{path}'. Give the top folder of a copy of {self.repository}, "
-                "or leave out folder= to download it."
+                f"or leave out {keyword('folder')} to download it."
             )
         if pooch.file_hash(str(path)) != digest:
             raise InputError(

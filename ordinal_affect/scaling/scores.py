@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import special
 
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.errors import InputError, counted, preview, sentences, warn
+from ordinal_affect.core.errors import InputError, preview, sentences, warn
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.formats import listing
 from ordinal_affect.core.result import Result
@@ -118,27 +118,21 @@ class ItemScores(Result):
         return "disconnected" if self.n_sets > 1 else "scaled"
 
     @property
-    def basis(self) -> str:
-        """The items and the observations, as the opening of a sentence."""
-        noun = "ranking" if self.model == "Plackett-Luce" else "comparison"
-        observations = f"{self.n_observations:,.10g} {noun}{'s' * (self.n_observations != 1)}"
-        return f"{counted(int(self.scores.count()), 'item')} were scaled from {observations}"
-
-    @property
     def answer(self) -> str:
         """The items with the highest and the lowest score."""
         if self.n_sets > 1:
-            return f"{self.basis}. They fall into {self.n_sets:,} sets, each with its own scale."
+            return f"The items fall into {self.n_sets:,} sets, each with its own scale."
         ranks = self._ranks().dropna()
         if ranks.max() == 1:
-            return f"{self.basis}. They all have the same score."
+            return "All items have the same score."
         best, worst = (listing(ranks.index[ranks == rank], 3) for rank in (1, ranks.max()))
-        return f"{self.basis}. Highest score: {best}. Lowest: {worst}."
+        return f"Highest score: {best}. Lowest: {worst}."
 
     @property
     def counts(self) -> dict[str, int]:
-        """The items that have a score."""
-        return {"items": int(self.scores.count())}
+        """The items that have a score, and the comparisons or rankings by their total weight."""
+        unit = "rankings" if self.model == "Plackett-Luce" else "comparisons"
+        return {"items": int(self.scores.count()), unit: round(self.n_observations)}
 
     def to_frame(self) -> pd.DataFrame:
         """List the items, best first, set by set. There is a column `set` if there are several."""

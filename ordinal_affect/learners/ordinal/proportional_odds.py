@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import linalg, special
 
 from ordinal_affect.core.arrays import Floats
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, LimitError
 from ordinal_affect.core.newton import minimise
 from ordinal_affect.core.result import Result
@@ -71,7 +72,9 @@ def check_parallel_lines(
             "The test needs ratings on three levels or more, and a feature that varies."
         )
     if method == "brant" and link != "logit":
-        raise InputError("Brant's test is for the logit link. Use method='likelihood_ratio'.")
+        raise InputError(
+            f"Brant's test is for the logit link. Use {_other_test()}.", setting="method"
+        )
     if n_cuts * (n_free + 1) > MAX_PARAMETERS:
         raise LimitError(
             f"The test would fit {n_cuts * (n_free + 1):,} parameters, and the limit is "
@@ -106,7 +109,7 @@ def _brant(design: Design, columns: Floats) -> tuple[float, list[float], str]:
         if fit.covariance is None:
             problem = (
                 f"The features separate the ratings at threshold {cut + 1}, so Brant's "
-                "test is undefined. Use method='likelihood_ratio', or merge rare levels."
+                f"test is undefined. Use {_other_test()}, or merge rare levels."
             )
             return np.nan, [np.nan] * len(design.basis), problem
         _, border, corner = fit.covariance
@@ -127,7 +130,7 @@ def _brant(design: Design, columns: Floats) -> tuple[float, list[float], str]:
     if np.isnan(overall):
         problem = (
             "The separate fits cross, which leaves Brant's covariance matrix invalid. "
-            "Use method='likelihood_ratio', or merge rare levels."
+            f"Use {_other_test()}, or merge rare levels."
         )
         return overall, by_feature, problem
     return overall, by_feature, ""
@@ -184,3 +187,7 @@ def _likelihood_ratio(design: Design, columns: Floats, link: Link) -> tuple[floa
     if np.abs(found.remaining).max() > 1e-3:
         return statistic, "Some threshold's own coefficients are unbounded, so p is approximate."
     return statistic, ""
+
+
+def _other_test() -> str:
+    return keyword("method", "likelihood_ratio")

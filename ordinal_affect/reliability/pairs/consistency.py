@@ -95,8 +95,9 @@ def rating_gaps(judged: Judgements, ratings: Ratings) -> Floats:
     """Give the sign of the winner's rating less the loser's; NaN for ties and unrated items."""
     if judged.raters is None or ratings.raters is None or ratings.rater_labels is None:
         raise InputError(
-            "Matching ratings to comparisons needs the raters of both. Pass rater= to from_pairs, "
-            "and name the ratings' rater column."
+            "Matching ratings to comparisons needs the raters of both. Name the rater column of "
+            "each.",
+            setting="rater",
         )
     rater = _match(ratings.rater_labels, judged.raters, "rater")[judged.rater]
     item = _match(ratings.item_labels, judged.items, "item")

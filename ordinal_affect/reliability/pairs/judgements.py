@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.roles.labels import label_codes
@@ -116,15 +117,17 @@ def check_judgements(
 
 
 def _unweighted(pairs: ListedPairs, weights: Weights) -> tuple[ListedPairs, str]:
+    counts, ignore = keyword("weights", "counts"), keyword("weights", "ignore")
     if weights is None and pairs.rater is None:
         raise InputError(
             "These comparisons have weights but no raters, so a weight of 3 could be three people "
-            "or one strong preference. Say which: weights='counts' or weights='ignore'."
+            f"or one strong preference. Say which: {counts} or {ignore}.",
+            setting="weights",
         )
     remark = "Weights are ignored: each comparison counts once."
     if weights == "counts":
         if (pairs.weight % 1).any():
-            raise InputError("weights='counts' needs whole numbers. Use weights='ignore'.")
+            raise InputError(f"{counts} needs whole numbers. Use {ignore}.", setting="weights")
         check_listable(int(pairs.weight.sum()))
         pairs = pairs.at(np.repeat(np.arange(len(pairs.weight)), pairs.weight.astype(np.int64)))
         remark = "Weights are read as numbers of judgements."

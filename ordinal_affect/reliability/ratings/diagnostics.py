@@ -142,7 +142,8 @@ def item_diagnostics(
     |---|---|
     | `n_ratings` | |
     | `disagreement` | The mean distance between its ratings; 1 is as far as unrelated ratings |
-    | `modal`, `modal_share` | For categories: the most frequent (last if tied) and its share |
+    | `modal`, `modal_share` | For categories: the most frequent answer and its share |
+    | `tied` | The answers that tie for most frequent, if some do; `modal` is then missing |
     | `lowest`, `highest`, `mean`, `sd` | Of its ratings. Text levels count 0, 1, 2, ... |
     | `bootstrap_se` | The standard deviation of its mean when its ratings are resampled |
     | `ci_low`, `ci_high` | Student's interval for its mean, kept within a declared scale |
@@ -182,8 +183,7 @@ def item_diagnostics(
         names = names.astype(np.int64)
     table: dict[str, Any] = {"n_ratings": sizes, "disagreement": disagreement}
     if nominal:
-        usual, share, _ = most_frequent(ratings.items, codes)
-        table |= {"modal": names[usual], "modal_share": share}
+        table |= _top_answers(ratings, names)
     else:
         _, owner, code, _ = cells(ratings.items, codes)
         last = np.cumsum(np.bincount(owner)) - 1
@@ -202,6 +202,25 @@ def item_diagnostics(
             table |= {"ci_low": (mean - half).clip(*ends), "ci_high": (mean + half).clip(*ends)}
     frame = pd.DataFrame(table, index=ratings.item_labels.to_flat_index().rename("item"))
     return frame.iloc[np.argsort(-disagreement.round(10), kind="stable")]
+
+
+def _top_answers(ratings: Ratings, names: pd.Index) -> dict[str, Any]:
+    """Give each item's most frequent answer, or else name those that tie for it."""
+    _, owner, code, counts = cells(ratings.items, ratings.coded[0])
+    starts = np.flatnonzero(np.diff(owner, prepend=-1))
+    most = np.maximum.reduceat(counts, starts)
+    top = counts == most[owner]
+    owner, answers = owner[top], names.to_numpy(object)[code[top]]
+    is_tie = np.bincount(owner) > 1
+    firsts = np.flatnonzero(np.diff(owner, prepend=-1))
+    modal = pd.array(np.where(is_tie, None, answers[firsts]))
+    words = np.array([f"{name}, " for name in names], dtype=object)[code[top]]
+    tied = np.where(is_tie, np.add.reduceat(words, firsts), "")
+    return {
+        "modal": modal,
+        "modal_share": most / ratings.sizes,
+        "tied": [text.removesuffix(", ") for text in tied],
+    }
 
 
 def raters_needed(reliability: float | Estimate, target: float = 0.8) -> float:

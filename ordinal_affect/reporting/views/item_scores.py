@@ -1,5 +1,6 @@
 """A scale of items."""
 
+from ordinal_affect.core.errors import counted
 from ordinal_affect.reporting.blocks import Figure, Lead, Methods, Section, Table
 from ordinal_affect.reporting.figures.scaling import MOST_LABELS, plot_scores
 from ordinal_affect.reporting.figures.style import rows_height
@@ -52,7 +53,12 @@ def _origin(result: ItemScores) -> str:
 
 
 def _methods(result: ItemScores) -> str:
-    sentences = [f"{result.basis} with a {result.model} model, fitted by maximum likelihood."]
+    noun = "ranking" if result.model == "Plackett-Luce" else "comparison"
+    sentences = [
+        f"{counted(int(result.scores.count()), 'item')} were scaled from "
+        f"{result.n_observations:,.10g} {noun}{'s' * (result.n_observations != 1)} with a "
+        f"{result.model} model, fitted by maximum likelihood."
+    ]
     if result.prior:
         sentences.append(
             f"To keep every score finite, each item was given {result.prior:g} wins and as many "

@@ -307,6 +307,9 @@ def _items(found: DimensionReliability) -> Section:
             caption += " Levels that are words count 0, 1, 2 and so on."
     formats = _FORMATS | dict.fromkeys(["bootstrap_se", "ci_low", "ci_high"], ".2f")
     rows = max(len(found.disputed), 1)
-    return Section(
-        "Items", [Table(found.items, caption, formats=formats, headings=_HEADINGS, max_rows=rows)]
-    )
+    items = found.items
+    if "tied" in items:
+        top = items["modal"].astype(object).where(items["tied"] == "", "tie: " + items["tied"])
+        items = items.assign(modal=top).drop(columns="tied")
+    table = Table(items, caption, formats=formats, headings=_HEADINGS, max_rows=rows)
+    return Section("Items", [table])

@@ -8,7 +8,6 @@ import pandas as pd
 
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.formats import percent
-from ordinal_affect.reliability.traces.coefficients import NAMES
 from ordinal_affect.reliability.traces.result import TraceReliability
 from ordinal_affect.reporting.blocks import (
     Block,
@@ -185,9 +184,13 @@ def _methods(result: TraceReliability) -> str:
             f"{result.n_units:,} {result.unit}, on Fisher's scale."
         )
     summaries = [
-        f"{estimate.stated(2)} for the {NAMES[key].partition(' of ')[2]}"
-        for key in ("mean", "rise", "fall")
-        if np.isfinite((estimate := getattr(result, key)).estimate)
+        f"{estimate.stated(2)} for the {summary}"
+        for estimate, summary in [
+            (result.mean, "mean"),
+            (result.rise, "mean rise"),
+            (result.fall, "mean fall"),
+        ]
+        if np.isfinite(estimate.estimate)
     ]
     if summaries:
         text += f" With stimuli as cases, Cronbach's alpha was {'; '.join(summaries)} of a trace."
