@@ -27,6 +27,7 @@ from .core.estimate import Estimate as Estimate
 from .core.recording import BeatIntervals as BeatIntervals
 from .core.recording import Recording as Recording
 from .core.recording import Signal as Signal
+from .core.result import Result as Result
 from .core.roles.labels import merge_similar_labels as merge_similar_labels
 from .evaluation import compare as compare
 from .evaluation import recommended_ranker as recommended_ranker

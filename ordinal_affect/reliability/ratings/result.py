@@ -167,7 +167,8 @@ class DimensionReliability(Result):
     def coefficient_notes(self) -> list[str]:
         """The notes of the coefficients beside alpha, and of the retest and the order effects."""
         # ICC2's note is part of ICC2k's.
-        others = [each for key, each in self.coefficients.items() if key not in ("alpha", "ICC2")]
+        others = [each for key, each in self.coefficients.items() if key != "ICC2"]
+        others = [each for each in others if each.note != self.alpha.note]
         further = [part._own_notes() for part in (self.retest, self.order) if part]
         return [*notes_of(others), *chain(*further)]
 
