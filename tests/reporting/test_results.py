@@ -153,3 +153,9 @@ def test_a_tie_for_the_top_answer_is_shown_as_a_tie():
     assert items["modal"].dropna().to_dict() == {"a": "joy", "c": "fear", "e": "joy"}
     assert items["tied"].tolist() == ["", "", "fear, joy", ""]
     assert re.search(r"d 6 [\d.]+ tie: fear, joy 50%", words(Report("T").add(result).to_html()))
+
+
+def test_a_note_of_the_reading_is_not_repeated_for_its_dimension():
+    table = RATINGS.assign(arousal=RATINGS["value"].mask(RATINGS.index == 9, -99))
+    result = oa.rating_reliability(table, value=["value", "arousal"], missing=[-99])
+    assert str(result).count("marked -99") == 1

@@ -133,7 +133,7 @@ def rating_reliability(
                 refuse_foreign_columns(ratings)
             refuse_stray_ratings(ratings, None if raters else cells, ordered and level != "ratio")
             dimensions[name] = analyse_dimension(
-                name, table, ratings, [remark, marked, *remarks], level=level, distance=distance,
+                name, table, ratings, [remark, marked], remarks, level=level, distance=distance,
                 occasion=occasion, order=order, all_coefficients=all_coefficients,
                 confidence_level=confidence_level,
             )  # fmt: skip

@@ -41,6 +41,7 @@ def analyse_dimension(
     data: Any,
     ratings: Ratings,
     left_out: list[str],
+    exclusions: list[str],
     *,
     level: str | None,
     distance: Any,
@@ -53,7 +54,7 @@ def analyse_dimension(
     level = level or choose_level(ratings)
     nominal = level == "nominal" or distance is not None
     measured: dict[str, Any] = {"level": level, "distance": distance}
-    retest = None
+    retest, left_out = None, [*left_out, *exclusions]
     if occasion is not None:
         occasions = Occasions(data, ratings, occasion)
         retest = occasions.retest(level, distance, confidence_level)
@@ -100,6 +101,7 @@ def analyse_dimension(
         coefficients={"alpha": alpha} | others,
         raw_agreement=_raw_agreement(paired),
         left_out=[part for part in (*left_out, unused, *reasons) if part],
+        exclusions=exclusions,
         note=misspelt_raters(ratings),
         raters=raters,
         without_flagged=without_flagged,

@@ -11,7 +11,7 @@ import pandas as pd
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
 from ordinal_affect.core.formats import attributed, listing, number, percent
-from ordinal_affect.core.result import Result, known
+from ordinal_affect.core.result import Result, known, reading_of
 from ordinal_affect.reliability.ratings.order_effects import OrderEffects
 from ordinal_affect.reliability.ratings.retest import Retest
 from ordinal_affect.reliability.thresholds import RELIABLE, verdict_range
@@ -54,6 +54,8 @@ class DimensionReliability(Result):
         The share of pairs of ratings of one item that are identical, averaged over items.
     left_out : list of str
         What did not enter, in sentences.
+    exclusions : list of str
+        Those of `left_out` that name the raters and items excluded on request.
     note : str
         Raters whose names look like misspellings of each other, if any.
     raters : DataFrame or None
@@ -86,6 +88,7 @@ class DimensionReliability(Result):
     coefficients: dict[str, Estimate]
     raw_agreement: float
     left_out: list[str]
+    exclusions: list[str]
     note: str
     raters: pd.DataFrame | None
     without_flagged: Estimate | None
@@ -248,7 +251,9 @@ class RatingReliability(Result):
         return pd.concat(frames, names=["dimension"])
 
     def _own_notes(self) -> list[str]:
-        return attributed({name: each._own_notes() for name, each in self.dimensions.items()})
+        read = reading_of(self).notes
+        own = {name: each._own_notes() for name, each in self.dimensions.items()}
+        return attributed({name: [n for n in own[name] if n not in read] for name in own})
 
     def _body(self) -> list[pd.DataFrame | str]:
         table = self.to_frame()[[*BOUNDS, "n_items"]]

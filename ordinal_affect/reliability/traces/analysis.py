@@ -10,9 +10,12 @@ from ordinal_affect.convert.consensus import Threshold
 from ordinal_affect.convert.traces.grid import Grid, Lag, lay_grid
 from ordinal_affect.convert.traces.lag import estimate_lag
 from ordinal_affect.convert.traces.table import Traces, check_traces
+from ordinal_affect.core.columns import column_names
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.estimate import BOUNDS, Estimate
 from ordinal_affect.core.reading import recorded
+from ordinal_affect.core.roles.labels import Columns
 from ordinal_affect.reliability.intervals import check_confidence
 from ordinal_affect.reliability.thresholds import verdict
 from ordinal_affect.reliability.traces.blocks import Blocks, choose_blocks
@@ -36,12 +39,14 @@ def trace_reliability(
     threshold: Threshold = 0.0,
     windows: Sequence[float] | None = None,
     lags: Sequence[float] | None = None,
-    stimulus: Hashable | None = "stimulus",
-    rater: Hashable | None = "rater",
+    stimulus: Columns | None = "stimulus",
+    rater: Columns | None = "rater",
     time: Hashable = "time",
     value: Hashable = "value",
     interpolate: bool = False,
     max_gap: float | None = None,
+    missing: Sequence[Hashable] = (),
+    exclude_raters: Sequence[Hashable] = (),
     confidence_level: float | None = 0.95,
 ) -> TraceReliability:
     """Measure whether raters agree on the level, the shape and the direction of their traces.
@@ -64,7 +69,7 @@ def trace_reliability(
         that the traces are fine enough and long enough for.
     lags : list of float, optional
         The lags for `by_lag`; by default 0, 1, 2 and 3 s. An empty list skips that table.
-    stimulus, rater, time, value, interpolate, max_gap
+    stimulus, rater, time, value, interpolate, max_gap, missing, exclude_raters
         The columns and how to read them, as in `check_traces`.
     confidence_level : float or None, default=0.95
         None skips the intervals.
@@ -78,6 +83,11 @@ def trace_reliability(
     [-0.4, 1.0, 1.0]
     """
     check_confidence(confidence_level)
+    if isinstance(traces, Traces) and (column_names(missing) or column_names(exclude_raters)):
+        raise InputError(
+            f"These traces are checked already. Give {keyword('missing')} and "
+            f"{keyword('exclude_raters')} to check_traces, or pass the table itself."
+        )
     checked = check_traces(
         traces,
         stimulus=stimulus,
@@ -86,6 +96,8 @@ def trace_reliability(
         value=value,
         interpolate=interpolate,
         max_gap=max_gap,
+        missing=missing,
+        exclude_raters=exclude_raters,
     )
     grid = lay_grid(checked, window, lag=lag)
     n_raters = np.bincount(grid.item, ~np.isnan(grid.mean))
@@ -131,6 +143,7 @@ def trace_reliability(
         window=window,
         lag=lag,
         threshold=threshold,
+        exclude_raters=column_names(exclude_raters),
         confidence_level=confidence_level,
     )
 

@@ -1,5 +1,6 @@
 """What `trace_reliability` returns."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -46,7 +47,7 @@ class TraceReliability(Result):
         and `normalized_consensus`.
     unit, n_units
         What the intervals leave out in turn, "stimuli" or "blocks of time", and how many.
-    window, lag, threshold, confidence_level
+    window, lag, threshold, exclude_raters, confidence_level
         The settings.
     """
 
@@ -70,6 +71,7 @@ class TraceReliability(Result):
     window: float
     lag: Lag
     threshold: Threshold
+    exclude_raters: list[Hashable]
     confidence_level: float | None
 
     def to_frame(self) -> pd.DataFrame:

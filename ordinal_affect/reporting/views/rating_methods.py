@@ -47,9 +47,7 @@ def methods(dimensions: list[DimensionReliability]) -> str:
             f"Screening for constant, random or reversed answers flagged "
             f"{counted(len(flagged), 'rater')}, whose ratings were kept."
         )
-    parts += dict.fromkeys(
-        remark for found in dimensions for remark in found.left_out if "on request" in remark
-    )
+    parts += dict.fromkeys(remark for found in dimensions for remark in found.exclusions)
     parts.append(f"Coefficients were computed with ordinal_affect {version('ordinal-affect')}.")
     return " ".join(parts)
 

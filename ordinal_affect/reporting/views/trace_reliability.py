@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.errors import counted
-from ordinal_affect.core.formats import percent
+from ordinal_affect.core.formats import listing, percent
 from ordinal_affect.reliability.traces.result import TraceReliability
 from ordinal_affect.reporting.blocks import (
     Block,
@@ -170,8 +170,11 @@ def _methods(result: TraceReliability) -> str:
     rest = ""
     if float(str(result.threshold).strip("% ")):
         rest = f", with steps of at most {amount(result.threshold)} counted as rest"
+    study = _study(result)
+    if result.exclude_raters:
+        study += f", after the exclusion of {listing(result.exclude_raters, 10)}"
     text = (
-        f"{_study(result)}. {windowing(result.window, result.lag)} Krippendorff's alpha at the "
+        f"{study}. {windowing(result.window, result.lag)} Krippendorff's alpha at the "
         f"interval level was {result.values.stated(2)} for the window means, and "
         f"{result.normalized.stated(2)} after z-scoring within raters. For the direction of "
         f"change between windows (rise, fall or rest{rest}), nominal alpha was "

@@ -128,3 +128,25 @@ def test_known_values_of_case(shared):
 def test_cronbach_s_alpha_of_three_stimuli_has_no_interval():
     found = trace_reliability(simulate_traces(3, 4, duration=20).data, **BRIEF).mean
     assert np.isfinite(found.estimate) and np.isnan(found.ci_low) and "needs 5" in found.note
+
+
+def test_missing_codes_and_excluded_raters_are_left_out_and_named():
+    traces = oa.datasets.simulate_traces().data
+    marked = traces.assign(value=traces["value"].mask(traces.index % 500 == 7, -99))
+    found = oa.trace_reliability(marked, missing=[-99], exclude_raters=["r2"], lags=[])
+    by_hand = marked.replace({"value": {-99: np.nan}}).query("rater != 'r2'")
+    assert found.to_frame().equals(oa.trace_reliability(by_hand, lags=[]).to_frame())
+    page = oa.Report("T").add(found).to_html()
+    for said in ["1 rater excluded", "cells marked -99", "exclusion of r2", "time unit: seconds"]:
+        assert page.count(said) == 1
+    with pytest.raises(oa.InputError, match="checked already"):
+        oa.trace_reliability(oa.convert.check_traces(traces), exclude_raters=["r2"])
+
+
+def test_a_rater_may_be_named_by_several_columns():
+    traces = oa.datasets.simulate_traces().data
+    number = traces["rater"].astype(str).str[1:].astype(int)
+    sites = traces.assign(site=number % 2, rater=number // 2)
+    found = oa.trace_reliability(sites, rater=["site", "rater"], lags=[])
+    assert found.values.estimate == pytest.approx(oa.trace_reliability(traces).values.estimate)
+    assert "<img" in oa.Report("T").add(found).to_html()
