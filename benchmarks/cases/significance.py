@@ -24,11 +24,11 @@ def blocks(n_blocks, n_treatments, levels=None):
     return wide.reset_index().melt("block", var_name="treatment")
 
 
-def beside_scipy(ours, theirs, levels=None):
+def beside_scipy(ours, theirs):
     def prepare(size):
         from scipy import stats
 
-        x, y = draw((2, size), levels)
+        x, y = draw((2, size))
         return {"ours": lambda: ours(x, y), "scipy": lambda: getattr(stats, theirs)(x, y)}
 
     return prepare
@@ -187,24 +187,12 @@ def command(size):
 
 PAIRS, TIED = "{size:,} pairs", "{size:,} pairs of 7-point ratings"
 CASES = [
-    Case("wilcoxon", PAIRS, 300_000, beside_scipy(sig.wilcoxon, "wilcoxon")),
-    Case("wilcoxon", TIED, 300_000, beside_scipy(sig.wilcoxon, "wilcoxon", 7)),
     Case("wilcoxon", PAIRS, 30, beside_scipy(sig.wilcoxon, "wilcoxon")),
     Case("wilcoxon, exact", TIED, 40, exact_wilcoxon),
-    Case("mann_whitney", "2 x {size:,}", 300_000, beside_scipy(sig.mann_whitney, "mannwhitneyu")),
-    Case(
-        "mann_whitney",
-        "2 x {size:,} 7-point ratings",
-        300_000,
-        beside_scipy(sig.mann_whitney, "mannwhitneyu", 7),
-    ),
     Case("mann_whitney, exact", "2 x {size:,} 7-point ratings", 40, exact_mann_whitney),
     Case("mcnemar", PAIRS, 300_000, mcnemar),
     Case("paired_t_test", PAIRS, 300_000, beside_scipy(sig.paired_t_test, "ttest_rel")),
     Case("corrected_t_test", "{size:,} folds", 100, corrected_t),
-    Case("spearman_test", PAIRS, 300_000, beside_scipy(sig.spearman_test, "spearmanr")),
-    Case("kendall_test", PAIRS, 300_000, beside_scipy(sig.kendall_test, "kendalltau")),
-    Case("kendall_test", TIED, 300_000, beside_scipy(sig.kendall_test, "kendalltau", 7)),
     Case("friedman + Conover", "{size:,} blocks x 5, 7-point", 20_000, friedman(5, "conover", 7)),
     Case("friedman + Nemenyi", "{size:,} blocks x 40", 30, friedman(40, "nemenyi")),
     Case(

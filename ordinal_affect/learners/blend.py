@@ -10,10 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import as_series, numbers, select_columns
 from ordinal_affect.core.errors import InputError, counted, warn
+from ordinal_affect.core.groups import center_within
 from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.learners.base import MetaRanker
-from ordinal_affect.learners.centering import center_within
 from ordinal_affect.learners.wrapping import seeded_clone
 from ordinal_affect.preferences.container import Preferences
 

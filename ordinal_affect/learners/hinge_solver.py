@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import InputError
-from ordinal_affect.learners.centering import center_within
+from ordinal_affect.core.groups import center_within
 from ordinal_affect.learners.losses import SquaredHinge, total_weight
 from ordinal_affect.preferences.container import Preferences
 

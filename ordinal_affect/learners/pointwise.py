@@ -8,8 +8,8 @@ from sklearn.base import is_classifier
 from sklearn.utils import Tags, get_tags
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
+from ordinal_affect.core.groups import center_within
 from ordinal_affect.learners.base import Ranker
-from ordinal_affect.learners.centering import center_within
 from ordinal_affect.learners.wrapping import is_linear, leaning, seeded_clone
 
 

@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.arrays import Floats
+from ordinal_affect.core.arrays import Floats, ratio
 from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.groups import group_sum
+from ordinal_affect.core.ranks import has_ties, tie_codes
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_scores
 from ordinal_affect.preferences.container import Preferences
 
@@ -55,7 +57,7 @@ def _group_accuracies(y: Preferences, scores: Any, sample_weight: Any) -> Floats
 
 def pair_weights(y: Preferences) -> Floats:
     """Give the weight of each group's decided pairs, by group code."""
-    return np.bincount(y.group_codes, y.pairs.wins_and_losses[0]).astype(np.float64)
+    return group_sum(y.group_codes, y.pairs.wins_and_losses[0])
 
 
 def group_accuracies(y: Preferences, scores: Floats, weight: Floats | None = None) -> Floats:
@@ -64,16 +66,12 @@ def group_accuracies(y: Preferences, scores: Floats, weight: Floats | None = Non
 
     def leading_by_less(scores: Floats, gap: float) -> Floats:
         by_winner = y.pairs.leading_by_less(scores, gap).over_losers(item_weight)
-        return np.bincount(y.group_codes, item_weight * by_winner).astype(np.float64)
+        return group_sum(y.group_codes, item_weight * by_winner)
 
     total = pair_weights(y) if weight is None else leading_by_less(scores, np.inf)
-    wrong = leading_by_less(scores, 0.0)
     if has_ties(scores):
-        wrong = (wrong + total - leading_by_less(-scores, 0.0)) / 2
-    return (total - wrong) / np.where(total > 0, total, np.nan)
-
-
-def has_ties(scores: Floats) -> bool:
-    """Tell whether any two scores are equal."""
-    ordered = np.sort(scores)
-    return bool((ordered[1:] == ordered[:-1]).any())
+        codes = tie_codes(scores)[0].astype(np.float64)
+        wrong = (leading_by_less(codes, 0.0) + total - leading_by_less(-codes, 0.0)) / 2
+    else:
+        wrong = leading_by_less(scores, 0.0)
+    return ratio(total - wrong, total)

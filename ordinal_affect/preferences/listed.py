@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints, frozen, ranges
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.groups import group_sum
 from ordinal_affect.preferences.pairs import Pairs, check_listable
 
 
@@ -20,14 +21,10 @@ class _Edges:
     weight: Floats
 
     def over_losers(self, values: Floats) -> Floats:
-        return self._sum(self.winner, self.loser, values)
+        return group_sum(self.winner, self.weight * values[self.loser], len(values))
 
     def over_winners(self, values: Floats) -> Floats:
-        return self._sum(self.loser, self.winner, values)
-
-    def _sum(self, into: Ints, of: Ints, values: Floats) -> Floats:
-        sums = np.bincount(into, self.weight * values[of], len(values))
-        return sums.astype(np.float64, copy=False)
+        return group_sum(self.loser, self.weight * values[self.winner], len(values))
 
 
 class ListedPairs(Pairs):

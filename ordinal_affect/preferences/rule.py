@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ordinal_affect.core.arrays import Floats, Ints, frozen
 from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.ranks import ROUNDING
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.preferences.cliques import Cliques, band_cliques
 from ordinal_affect.preferences.listed import ListedPairs
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 def _slack(values: Floats, distance: float) -> Floats:
     """How far rounding may have moved a difference of about `distance` between `values`."""
-    return 1e-9 * distance + 4 * np.finfo(np.float64).eps * np.abs(values)
+    return 1e-9 * distance + ROUNDING * np.abs(values)
 
 
 class RulePairs(Pairs):

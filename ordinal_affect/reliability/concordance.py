@@ -9,17 +9,12 @@ import numpy as np
 
 from ordinal_affect.core.errors import InputError, sentences
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.ranks import is_constant
 from ordinal_affect.core.ratings import Columns, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence, critical_value
-from ordinal_affect.reliability.overlap import (
-    NO_VARIATION,
-    as_grid,
-    is_constant,
-    pairable,
-    select_pair,
-)
+from ordinal_affect.reliability.overlap import NO_VARIATION, as_grid, pairable, select_pair
 
 
 @dataclass(frozen=True)

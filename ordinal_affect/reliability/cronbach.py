@@ -9,18 +9,16 @@ import numpy as np
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import InputError, LimitError, preview, sentences
 from ordinal_affect.core.estimate import Estimate
-from ordinal_affect.core.ratings import Columns, Ratings, check_ratings, numeric_grid
+from ordinal_affect.core.ranks import is_constant
+from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
-from ordinal_affect.core.roles.values import stray_values
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
-from ordinal_affect.reliability.alpha.tally import BLOCK
 from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence
 from ordinal_affect.reliability.overlap import (
     NO_VARIATION,
     as_grid,
     complete_items,
-    is_constant,
     named_raters,
     require_overlap,
 )
@@ -67,28 +65,21 @@ def cronbach_alpha(
     check_choice("deletion", deletion, ["listwise", "pairwise"])
     check_confidence(confidence_level)
     name, note = "Cronbach's alpha", ""
-    plain = deletion == "listwise" and scale is None and rater is not None
-    grid: Any = numeric_grid(data, item, rater, raters) if plain else None
-    separate, joint = (math.nan, math.nan) if grid is None else _sums_of_squares(grid)
-    if (
-        not math.isfinite(separate)
-        or stray_values(*np.unique(grid, return_counts=True), "judgement").any()
-    ):
-        ratings = check_ratings(
-            data, item=item, rater=rater, value=value, raters=raters, scale=scale
-        )
-        if deletion == "listwise":
-            ratings, note = complete_items(ratings, name)
-            grid = as_grid(ratings).T
-            separate, joint = _sums_of_squares(grid)
-        else:
-            grid, covariance = _pairwise_covariance(ratings)
-            separate, joint = float(np.trace(covariance)), float(covariance.sum())
-            note = "No interval exists for pairwise covariances." if confidence_level else ""
+    ratings = check_ratings(data, item=item, rater=rater, value=value, raters=raters, scale=scale)
+    if deletion == "listwise":
+        ratings, note = complete_items(ratings, name)
+        grid = as_grid(ratings).T
+        # Measuring from the first item makes a rater who never varies exactly 0.
+        moved = grid - grid[:, :1]
+        separate, joint = float(moved.var(axis=1).sum()), float(moved.sum(axis=0).var())
+    else:
+        grid, covariance = _pairwise_covariance(ratings)
+        separate, joint = float(np.trace(covariance)), float(covariance.sum())
+        note = "No interval exists for pairwise covariances." if confidence_level else ""
     n_raters, n_items = grid.shape
     estimate, (low, high), method = math.nan, NO_INTERVAL, f"{deletion} covariances"
-    if joint <= 1e-12 * separate + 1e-28 * grid.size * float(np.nansum(grid[:, 0])) ** 2:
-        constant = is_constant(grid[~np.isnan(grid)])
+    if joint <= 1e-12 * separate + 1e-28 * n_raters * float(np.nansum(grid[:, 0])) ** 2:
+        constant = is_constant(ratings.values)
         why = NO_VARIATION if constant else "Undefined: the items' means do not differ."
         note = sentences(why, note)
     else:
@@ -101,20 +92,6 @@ def cronbach_alpha(
             low, high = (1 - (1 - estimate) * quantiles).tolist()
             method += "; Feldt's interval"
     return Estimate(estimate, low, high, n_items, n_raters, note, name, method, confidence_level)
-
-
-def _sums_of_squares(grid: Floats) -> tuple[float, float]:
-    """For raters by items, give the raters' own sums of squares, added, and that of their sum."""
-    # Measuring from the first item keeps the digits, and needs no pass for the means.
-    origin, totals = grid[:, :1].astype(np.float64), np.zeros(len(grid))
-    separate, joint, count, ones = 0.0, 0.0, grid.shape[1], np.ones(max(len(grid), BLOCK))
-    with np.errstate(invalid="ignore"):
-        for start in range(0, count, BLOCK):
-            block = grid[:, start : start + BLOCK] - origin
-            flat, sums = block.ravel("K"), ones[: len(grid)] @ block
-            separate, joint = separate + float(flat @ flat), joint + float(sums @ sums)
-            totals += block @ ones[: len(sums)]
-        return float(separate - totals @ totals / count), float(joint - totals.sum() ** 2 / count)
 
 
 def _pairwise_covariance(ratings: Ratings) -> tuple[Floats, Floats]:

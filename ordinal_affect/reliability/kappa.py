@@ -11,12 +11,13 @@ import numpy as np
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import LimitError, counted, sentences
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.groups import cells
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale, level_values
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.reliability import rater_pairs
-from ordinal_affect.reliability.alpha.distances import cell_counts, listed_sums
+from ordinal_affect.reliability.alpha.distances import listed_sums
 from ordinal_affect.reliability.intervals import (
     NO_INTERVAL,
     check_confidence,
@@ -181,7 +182,7 @@ def _beyond_chance(
             math.nan, *NO_INTERVAL, n_items, ratings.n_raters, note, name, "", confidence_level, 1.0
         )
 
-    owner, code, counts = cell_counts(ratings.items, codes)
+    _, owner, code, counts = cells(ratings.items, codes)
     if weights:
         within = listed_sums(lambda a, b: apart[a, b], ratings.items, codes)
         differing = np.bincount(ratings.items, within)

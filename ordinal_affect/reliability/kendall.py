@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from ordinal_affect.core.arrays import Floats, Ints
+from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import sentences
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.groups import cells
+from ordinal_affect.core.ranks import is_constant, sum_below
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.reliability import rater_pairs
-from ordinal_affect.reliability.alpha.distances import cells, sum_below
 from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence, jackknife_interval
 from ordinal_affect.reliability.overlap import (
     NO_VARIATION,
     complete_items,
     is_complete,
-    is_constant,
     named_raters,
     pairable,
 )
@@ -42,12 +42,6 @@ class KendallW(Estimate):
     df: float = math.nan
     pvalue: float = math.nan
     uncorrected: float = math.nan
-
-
-def centred_ranks(groups: Ints, codes: Ints) -> Floats:
-    """Give midranks within each group, less their mean."""
-    cell, group, _, counts = cells(groups, codes)
-    return (sum_below(group, counts) - np.bincount(group, counts)[group] / 2)[cell]
 
 
 @recorded

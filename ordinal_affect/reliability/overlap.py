@@ -59,12 +59,6 @@ def is_complete(ratings: Ratings) -> bool:
     return len(ratings.values) == ratings.n_items * (ratings.n_raters or 0)
 
 
-def is_constant(values: Floats) -> bool:
-    """Tell whether the values differ by no more than rounding."""
-    low, high = values.min(), values.max()
-    return bool(high - low <= 1e-14 * max(abs(low), abs(high)))
-
-
 def as_grid(ratings: Ratings) -> Floats:
     """Lay ratings by named raters out as items by raters, with NaN in the gaps."""
     grid = np.full((ratings.n_items, ratings.n_raters or 0), np.nan)

@@ -10,10 +10,11 @@ import pandas as pd
 from ordinal_affect.core.arrays import Floats, Ints, ranges
 from ordinal_affect.core.errors import LimitError, counted, sentences
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.groups import cells
+from ordinal_affect.core.ranks import is_constant, sum_below
 from ordinal_affect.core.ratings import Ratings
-from ordinal_affect.reliability.alpha.distances import cells, sum_below
 from ordinal_affect.reliability.intervals import NO_INTERVAL, jackknife_interval
-from ordinal_affect.reliability.overlap import NO_VARIATION, is_constant, named_raters
+from ordinal_affect.reliability.overlap import NO_VARIATION, named_raters
 
 MIN_SHARED = 3
 MAX_CO_RATINGS = 1_000_000_000

@@ -15,6 +15,7 @@ from scipy import special
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import column, column_names
 from ordinal_affect.core.errors import InputError, preview, sentences
+from ordinal_affect.core.ranks import ROUNDING
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.roles.labels import Columns, label_column
 from ordinal_affect.core.scales import Scale
@@ -26,7 +27,6 @@ from ordinal_affect.significance.designs import (
     read_blocks,
     refuse_several_groups,
 )
-from ordinal_affect.significance.ranks import ROUNDING
 from ordinal_affect.significance.results import AnovaTest
 
 

@@ -1,19 +1,20 @@
 """Tests of rank correlation."""
 
 import math
-from functools import cache, reduce
+from functools import cache
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import stats
 
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import sentences
+from ordinal_affect.core.ranks import centred_ranks, has_ties, tie_codes
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.significance import tails
-from ordinal_affect.significance.ranks import midranks
 from ordinal_affect.significance.results import HypothesisTest
 from ordinal_affect.significance.samples import Samples, paired
 
@@ -57,15 +58,13 @@ def spearman_test(
     """
     samples = _checked(x, y, scale, alternative, confidence_level)
     first, second = _centred_ranks(samples)
-    n_pairs, product = len(first), float(first @ second)
-    spread = math.sqrt((first @ first) * (second @ second))
-    rho = max(-1.0, min(1.0, product / spread)) if spread else math.nan
+    n_pairs, rho, pvalue = len(first), math.nan, math.nan
+    method = _EXACT if n_pairs <= EXACT_PAIRS else "t approximation"
+    if first.any() and second.any():
+        rho, pvalue = stats.spearmanr(first, second, alternative=alternative)
     if n_pairs <= EXACT_PAIRS:
         null = second[_orders(n_pairs)] @ first
-        pvalue, method = tails.exact_pvalue(product, null, np.ones(len(null)), alternative), _EXACT
-    else:
-        t = rho * (math.sqrt((n_pairs - 2) / (1 - rho**2)) if abs(rho) < 1 else math.inf)
-        pvalue, method = tails.t_pvalue(t, n_pairs - 2, alternative), "t approximation"
+        pvalue = tails.exact_pvalue(null[0], null, np.ones(len(null)), alternative)
     variance = (1 + rho**2 / 2) / (n_pairs - 3) if n_pairs > 3 else math.nan
     return _result(
         "Spearman", "rho", rho, variance, pvalue, method, samples, alternative, confidence_level
@@ -94,26 +93,15 @@ def kendall_test(
     >>> round(result.statistic, 3), round(result.pvalue, 4)
     (0.8, 0.0833)
     """
-    from ordinal_affect.significance.concordant import excess_concordance  # loads numba
-
     samples = _checked(x, y, scale, alternative, confidence_level)
-    n_pairs = len(samples.x)
-    excess, x_sizes, y_sizes = excess_concordance(samples.x, samples.y)
-    x_pairs, y_pairs = ((n_pairs**2 - sizes @ sizes) / 2 for sizes in (x_sizes, y_sizes))
-    tau = excess / math.sqrt(x_pairs * y_pairs) if x_pairs and y_pairs else math.nan
-    is_untied = len(x_sizes) == len(y_sizes) == n_pairs
-    is_exact = n_pairs <= (EXACT_UNTIED_PAIRS if is_untied else EXACT_PAIRS)
-    if math.isnan(tau):
-        pvalue = math.nan
-    elif not is_exact:
-        pvalue = tails.normal_pvalue(excess, _excess_variance(x_sizes, y_sizes), alternative)
-    elif is_untied:
-        # Inserting the j-th value among the others adds 0 to j - 1 discordant pairs.
-        ways = reduce(np.convolve, map(np.ones, range(1, n_pairs + 1)))
-        pvalue = tails.exact_pvalue(excess, x_pairs - 2 * np.arange(len(ways)), ways, alternative)
-    else:
-        null = _concordances(*_centred_ranks(samples))
-        pvalue = tails.exact_pvalue(excess, null, np.ones(len(null)), alternative)
+    first, second = _centred_ranks(samples)
+    n_pairs, is_tied = len(first), has_ties(first) or has_ties(second)
+    is_exact = n_pairs <= (EXACT_PAIRS if is_tied else EXACT_UNTIED_PAIRS)
+    how = "exact" if is_exact and not is_tied else "asymptotic"
+    tau, pvalue = stats.kendalltau(first, second, method=how, alternative=alternative)
+    if is_exact and is_tied:
+        null = _concordances(first, second)
+        pvalue = tails.exact_pvalue(null[0], null, np.ones(len(null)), alternative)
     variance = 0.437 / (n_pairs - 4) if n_pairs > 4 else math.nan
     method = tails.rank_method(is_exact, continuity=False)
     return _result(
@@ -129,19 +117,7 @@ def _checked(
 
 
 def _centred_ranks(samples: Samples) -> tuple[Floats, Floats]:
-    middle = (len(samples.x) + 1) / 2
-    return midranks(samples.x) - middle, midranks(samples.y) - middle
-
-
-def _excess_variance(x_sizes: Floats, y_sizes: Floats) -> float:
-    """Give the null variance of concordant minus discordant pairs, from the sizes of the ties."""
-    n_values = x_sizes.sum()
-    pairs, triples = n_values * (n_values - 1), n_values * (n_values - 1) * (n_values - 2)
-    # The ordered pairs and triples that do not lie within one tie.
-    ties = [sizes[sizes > 1] for sizes in (x_sizes, y_sizes)]
-    x_pairs, y_pairs = (pairs - tie @ (tie - 1) for tie in ties)
-    x_triples, y_triples = (triples - tie @ ((tie - 1) * (tie - 2)) for tie in ties)
-    return x_triples * y_triples / (9 * triples) + x_pairs * y_pairs / (2 * pairs)
+    return centred_ranks(tie_codes(samples.x)[0]), centred_ranks(tie_codes(samples.y)[0])
 
 
 @cache

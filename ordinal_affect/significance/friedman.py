@@ -9,13 +9,13 @@ import pandas as pd
 from scipy import special
 
 from ordinal_affect.core.errors import sentences
+from ordinal_affect.core.ranks import centred_ranks, tie_codes
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.significance.corrections import check_comparison, pair_differences, pair_table
 from ordinal_affect.significance.designs import read_blocks, stack_columns
 from ordinal_affect.significance.posthoc import pair_pvalues, range_quantile
-from ordinal_affect.significance.ranks import row_midranks
 from ordinal_affect.significance.results import FriedmanTest, HypothesisTest
 
 POSTHOC_NAMES = {
@@ -81,8 +81,10 @@ def friedman(
     else:
         blocks = read_blocks(data, block, [treatment], value, scale)
     n_blocks, n_treatments = blocks.values.shape
-    ranks = row_midranks(-blocks.values if better == "higher" else blocks.values)
-    mean_ranks, middle = ranks.mean(axis=0), (n_treatments + 1) / 2
+    codes = tie_codes((-blocks.values if better == "higher" else blocks.values).ravel())[0]
+    rows, middle = np.repeat(np.arange(n_blocks), n_treatments), (n_treatments + 1) / 2
+    ranks = centred_ranks(codes, rows).reshape(n_blocks, n_treatments) + middle
+    mean_ranks = ranks.mean(axis=0)
     between = n_blocks * float(((mean_ranks - middle) ** 2).sum())
     residual = float(((ranks - mean_ranks) ** 2).sum())
 

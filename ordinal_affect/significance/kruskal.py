@@ -10,11 +10,12 @@ from scipy import special
 
 from ordinal_affect.core.columns import as_series, column
 from ordinal_affect.core.errors import InputError, preview, sentences
+from ordinal_affect.core.groups import group_mean
+from ordinal_affect.core.ranks import midranks
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale, ordered_values
 from ordinal_affect.significance.corrections import check_comparison, pair_differences, pair_table
 from ordinal_affect.significance.designs import check_distinct, conditions_of
-from ordinal_affect.significance.ranks import midranks
 from ordinal_affect.significance.results import RankComparison
 from ordinal_affect.significance.samples import left_out, shared_scale
 
@@ -88,7 +89,7 @@ def kruskal_wallis(
     n_values, df = len(values), len(labels) - 1
     middle = (n_values + 1) / 2
     centred = midranks(-values if better == "higher" else values) - middle
-    shifts = np.bincount(codes, centred) / sizes
+    shifts = group_mean(codes, centred)
     variance = float(centred @ centred) / (n_values - 1) or math.nan
     statistic = float(sizes @ shifts**2) / variance
     first, second = np.triu_indices(len(labels), 1)

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from ordinal_affect.core.arrays import Floats, Ints
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import LimitError, sentences
+from ordinal_affect.core.ranks import tie_codes
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.significance import tails
-from ordinal_affect.significance.ranks import run_starts, runs
 from ordinal_affect.significance.results import HypothesisTest
 from ordinal_affect.significance.samples import independent
 
@@ -62,7 +63,11 @@ def mann_whitney(
     samples = independent(x, y, scale)
     n_x, n_y = len(samples.x), len(samples.y)
     n_all = n_x + n_y
-    in_x, in_y = _level_counts(samples.x, samples.y)
+    codes, levels = tie_codes(np.concatenate([samples.x, samples.y]))
+    first, second = codes[:n_x], codes[n_x:]
+    in_x, in_y = (
+        np.bincount(each, minlength=len(levels)).astype(np.float64) for each in (first, second)
+    )
     # For each level, how many of the other sample lie below it, a tie counting half.
     y_below, x_below = np.cumsum(in_y) - in_y / 2, np.cumsum(in_x) - in_x / 2
     statistic = float(in_x @ y_below)
@@ -79,7 +84,17 @@ def mann_whitney(
             shifts, ways = _null(sizes.astype(np.int64), min(n_x, n_y))
             pvalue = tails.exact_pvalue(shift, shifts if n_x <= n_y else -shifts, ways, alternative)
         else:
-            pvalue = tails.normal_pvalue(shift, variance, alternative, continuity / 2)
+            from scipy import stats
+
+            pvalue = float(
+                stats.mannwhitneyu(
+                    first,
+                    second,
+                    use_continuity=continuity,
+                    alternative=alternative,
+                    method="asymptotic",
+                ).pvalue
+            )
         # The null's variance is too small when the smaller sample is the more spread out.
         observed = _mean_variance(y_below / n_y, in_x) + _mean_variance(x_below / n_x, in_y)
         observed = observed / (1 - effect**2) if abs(effect) < 1 else 0.0
@@ -103,15 +118,6 @@ def mann_whitney(
     )
 
 
-def _level_counts(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """Count each sample's values at each level, lowest first."""
-    pooled = np.concatenate([np.sort(x), np.sort(y)])
-    order = np.argsort(pooled, kind="stable")  # a stable sort merges two runs in linear time
-    first, sizes = runs(run_starts(pooled[order]))
-    in_x: Floats = np.diff(np.cumsum(order < len(x))[first + sizes - 1], prepend=0.0)
-    return in_x, sizes - in_x
-
-
 def _mean_variance(values: Floats, counts: Floats) -> float:
     """Estimate the variance of the mean of values that occur `counts` times."""
     total = counts.sum()
@@ -125,7 +131,7 @@ def _null(sizes: Ints, n_drawn: int) -> tuple[Floats, Floats]:
     if n_drawn * n_all > MAX_EXACT_PRODUCT:
         raise LimitError(
             "The exact test needs the smaller size times the total size to be at most "
-            f"{MAX_EXACT_PRODUCT:,} (150 against 150). Use method='normal' at this size."
+            f"{MAX_EXACT_PRODUCT:,} (150 against 150). Use {keyword('method', 'normal')}."
         )
     doubled = 2 * np.cumsum(sizes) - sizes + 1
     unit = np.gcd.reduce(doubled - doubled[0])

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import special
+from scipy import stats
 
 from ordinal_affect.core.errors import InputError, preview, sentences
 from ordinal_affect.core.reading import recorded
@@ -72,9 +72,7 @@ def mcnemar(
     elif method == "normal":
         pvalue = tails.normal_pvalue(gap, discordant, alternative, continuity)
     else:
-        greater, less = (float(special.bdtr(count, discordant, 0.5)) for count in (only_y, only_x))
-        both = 1.0 if abs(gap) <= 1 else 2 * min(greater, less)
-        pvalue = {"greater": greater, "less": less, "two-sided": both}[alternative]
+        pvalue = float(stats.binomtest(only_x, discordant, alternative=alternative).pvalue)
 
     low, high = tails.NO_INTERVAL
     if confidence_level is not None:

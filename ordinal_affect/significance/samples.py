@@ -9,8 +9,8 @@ import pandas as pd
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import as_series
 from ordinal_affect.core.errors import InputError, counted
+from ordinal_affect.core.ranks import ROUNDING
 from ordinal_affect.core.scales import Scale, declared_scale, ordered_values
-from ordinal_affect.significance.ranks import ROUNDING
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ordinal_affect.core.arrays import Floats, Ints
+from ordinal_affect.core.arrays import Floats
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, LimitError, counted, sentences
+from ordinal_affect.core.ranks import midranks
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.significance import tails
-from ordinal_affect.significance.ranks import rating_steps, run_starts, runs
 from ordinal_affect.significance.results import HypothesisTest
 from ordinal_affect.significance.samples import paired
 
@@ -73,12 +74,12 @@ def wilcoxon(
     if y is None:
         # The numbers that were subtracted are unknown, so the largest difference sets the noise.
         noise += 1e-12 * np.abs(differences).max()
-    ranks, sizes, n_higher = _rank_sizes(differences, noise)
-    n_pairs, n_nonzero = len(differences), int(sizes.sum())
+    is_zero = np.abs(differences) <= noise
+    ranks = midranks(np.abs(differences[~is_zero]), noise[~is_zero])
+    signs, n_pairs, n_nonzero = np.sign(differences[~is_zero]), len(differences), len(ranks)
     if zeros == "pratt":
         ranks += n_pairs - n_nonzero
-    statistic, total = float(ranks @ n_higher), float(ranks @ sizes)
-    squares = float(ranks**2 @ sizes)
+    statistic, total = float(ranks[signs > 0].sum()), float(ranks.sum())
 
     is_small = n_nonzero <= AUTO_EXACT_PAIRS and total <= MAX_EXACT_RANK_SUM
     is_exact = method == "exact" or (method == "auto" and is_small)
@@ -86,15 +87,26 @@ def wilcoxon(
     if not n_nonzero:
         pvalue = 1.0
     elif is_exact:
-        pvalue = tails.exact_pvalue(shift, *_null(np.repeat(ranks, sizes)), alternative)
+        pvalue = tails.exact_pvalue(shift, *_null(ranks), alternative)
     else:
-        pvalue = tails.normal_pvalue(shift, squares / 4, alternative, continuity / 2)
+        from scipy import stats
+
+        signed = np.append(signs * ranks, np.zeros(n_pairs - n_nonzero))
+        pvalue = float(
+            stats.wilcoxon(
+                signed,
+                zero_method="pratt" if zeros == "pratt" else "wilcox",
+                correction=continuity,
+                alternative=alternative,
+                method="asymptotic",
+            ).pvalue
+        )
 
     effect, (low, high) = math.nan, tails.NO_INTERVAL
     note = "Every difference is zero, so the effect size is undefined."
     if n_nonzero:
         effect = 2 * shift / total
-        low, high = tails.score_interval(effect, squares / total**2, confidence_level)
+        low, high = tails.score_interval(effect, float(ranks @ ranks) / total**2, confidence_level)
         when = "after ranking (Pratt's method)" if zeros == "pratt" else "before ranking"
         note = f"Set aside {when}: {counted(n_pairs - n_nonzero, 'pair')} with no difference."
     return HypothesisTest(
@@ -115,32 +127,12 @@ def wilcoxon(
     )
 
 
-def _rank_sizes(differences: Floats, noise: Floats) -> tuple[Floats, Ints, Ints]:
-    """For each size of difference but zero: its rank, its count, and how many are positive."""
-    if noise.max() < 0.5 and (steps := rating_steps(differences)) is not None:
-        tally = np.bincount(steps)
-        values = np.arange(len(tally)) + int(differences.min())
-        values, tally = values[(tally > 0) & (values != 0)], tally[(tally > 0) & (values != 0)]
-        place = np.unique(abs(values), return_inverse=True)[1]
-        counts, n_higher = (
-            np.bincount(place, tally * keep).astype(int) for keep in (1, values > 0)
-        )
-        return np.cumsum(counts) - (counts - 1) / 2, counts, n_higher
-    sizes = np.abs(differences)
-    is_zero = sizes <= noise
-    sizes[is_zero] = 0
-    order = np.argsort(sizes)[is_zero.sum() :]
-    first, counts = runs(run_starts(sizes[order], noise[order]))
-    n_higher = np.add.reduceat((differences > 0)[order], first, dtype=np.int64)
-    return first + (counts + 1) / 2, counts, n_higher
-
-
 def _null(ranks: Floats) -> tuple[Floats, Floats]:
     """Count the ways of signing the ranks that give each statistic, about its mean."""
     if len(ranks) > MAX_EXACT_PAIRS or ranks.sum() > MAX_EXACT_RANK_SUM:
         raise LimitError(
             f"The exact test takes at most {MAX_EXACT_PAIRS:,} differences, with ranks that sum "
-            f"to at most {MAX_EXACT_RANK_SUM:,}. Use method='normal' at this size."
+            f"to at most {MAX_EXACT_RANK_SUM:,}. Use {keyword('method', 'normal')} at this size."
         )
     doubled = (2 * ranks).astype(np.int64)
     unit = np.gcd.reduce(doubled)

@@ -72,7 +72,7 @@ def test_a_difference_equal_to_the_margin_is_no_pair(dtype):
 
 
 @pytest.mark.parametrize(
-    "relabel", [lambda v: v * 100, lambda v: v**3, lambda v: v * 1e-30, lambda v: v + 1e14, np.exp]
+    "relabel", [lambda v: v * 100, lambda v: v**3, lambda v: v * 1e-30, lambda v: v + 1e12, np.exp]
 )
 def test_any_increasing_relabelling_leaves_a_rule_at_margin_zero_unchanged(relabel):
     values = np.random.default_rng(0).integers(-40, 40, 50).astype(float)

@@ -10,8 +10,9 @@ import pytest
 from ordinal_affect import InputError
 from ordinal_affect.core.ratings import check_ratings
 from ordinal_affect.reliability import krippendorff_alpha, rater_diagnostics
-from ordinal_affect.reliability.alpha import disagreement, influence, tally
+from ordinal_affect.reliability.alpha import influence
 from ordinal_affect.reliability.alpha.disagreement import Disagreement
+from ordinal_affect.reliability.alpha.tally import tallied_alpha
 
 LEVELS = ["nominal", "ordinal", "interval", "ratio"]
 
@@ -123,13 +124,35 @@ def test_alpha_without_each_rater_matches_recomputation(level, few, monkeypatch)
     assert found.tolist() == pytest.approx(expected, abs=1e-12)
 
 
-@pytest.mark.parametrize("scale", [None, [3, 0, 1, 2, 9, 4, 5, 6, 7, 8]])
+@pytest.fixture
+def large():
+    return table(10_000, 10, missing=0.1).clip(1, 5)
+
+
+@pytest.mark.parametrize("distance", [None, lambda a, b: abs(a - b)])
 @pytest.mark.parametrize("level", LEVELS)
-def test_the_shortcut_for_wide_tables_gives_what_the_long_way_does(level, scale, monkeypatch):
-    monkeypatch.setattr(tally, "BLOCK", 7)
-    monkeypatch.setattr(disagreement, "BLOCK", 7)
-    grid = np.pad(table(missing=0.5), (0, 1), constant_values=np.nan)
-    grid[-1, -1] = 9  # a rater and a level that occur only in an item rated once
-    assert disagreement.tallied_disagreement(grid.T, scale, level, None)
-    short, long = (alpha(cells, level=level, scale=scale) for cells in (grid, grid.tolist()))
-    assert asdict(short) == pytest.approx(asdict(long), abs=1e-12)
+def test_a_large_array_gives_what_its_table_does(large, level, distance):
+    assert tallied_alpha(large, "columns", level, distance)
+    settings = {"level": level, "distance": distance, "confidence_level": None}
+    short, long = (asdict(alpha(cells, **settings)) for cells in (large, pd.DataFrame(large)))
+    assert short == pytest.approx(long, abs=1e-12, nan_ok=True)
+
+
+@pytest.mark.parametrize("row", [0, 7777])
+@pytest.mark.parametrize("stray", [-99, 7, 2.5, np.inf])
+def test_any_irregular_cell_sends_a_large_array_through_the_checks(large, row, stray):
+    large[row, 0] = stray
+    assert tallied_alpha(large, "columns", "ordinal", None) is None
+
+
+def test_a_missing_code_in_a_large_array_is_refused(large):
+    large[7777, 0] = -99
+    with pytest.raises(InputError, match="-99"):
+        alpha(large, confidence_level=None)
+
+
+@pytest.mark.parametrize("empty", [np.s_[5], np.s_[5, 1:], np.s_[:, 5]])
+def test_a_large_array_says_what_is_left_out(large, empty):
+    large[empty] = np.nan
+    short, long = (alpha(cells, confidence_level=None) for cells in (large, pd.DataFrame(large)))
+    assert (short.n_items, short.n_raters, short.notes) == (long.n_items, long.n_raters, long.notes)

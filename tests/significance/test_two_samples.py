@@ -105,14 +105,6 @@ def test_rounding_noise_does_not_break_ties(dtype, offset):
     assert noisy == sig.wilcoxon(x, y)
 
 
-@given(st.lists(st.tuples(rating, st.integers(-9, 9)), min_size=10, max_size=30))
-def test_counting_whole_ratings_equals_sorting_their_fractions(pairs):
-    x, y = np.array(pairs).T
-    assume(np.ptp(x) and np.ptp(y))
-    for test in (sig.wilcoxon, sig.kendall_test, sig.spearman_test):
-        assert test(x, y).pvalue == pytest.approx(test(x / 16, y / 16).pvalue)
-
-
 def test_small_units_and_an_outlier_make_no_ties():
     x, y = np.random.default_rng(2).normal(size=(2, 20))
     x[0] = 1e15

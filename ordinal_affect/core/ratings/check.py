@@ -138,20 +138,3 @@ def _refuse_extreme_units(values: Floats) -> None:
             f"The largest rating has size {largest:.3g}; it must lie between "
             f"{1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g}. Correct it, or change the unit."
         )
-
-
-def numeric_grid(data: Any, item: Columns, rater: Hashable | None, raters: str | None) -> Any:
-    """View a wide table of plain numbers as raters by items, without a copy; else give None.
-
-    Only the labels are checked. It serves shortcuts for large tables, which must hand anything
-    irregular among the cells to `check_ratings`.
-    """
-    if raters not in ("columns", "rows") or not isinstance(data, pd.DataFrame | np.ndarray):
-        return None
-    table = as_wide(data)
-    table = label_rows(table, *((rater, "rater") if raters == "rows" else (item, "item")))
-    grid = table.to_numpy()
-    if grid.dtype.kind not in "iuf" or min(grid.shape) < 2:
-        return None
-    refuse_summaries(table)
-    return grid if raters == "rows" else grid.T

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
+from ordinal_affect.core.ranks import tie_codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +52,8 @@ class Ratings:
         Values that differ only by rounding, such as 0.3 and 0.1 + 0.2, are one value.
         """
         codes, distinct = pd.factorize(self.values)
-        order = np.argsort(distinct)
-        distinct = distinct[order]
-        is_new = np.diff(distinct, prepend=-np.inf) > 1e-14 * np.abs(distinct)
-        position = np.empty_like(order)
-        position[order] = np.cumsum(is_new) - 1
-        return position[codes], distinct[is_new]
+        position, levels = tie_codes(distinct)
+        return position[codes], levels
 
     def subset(self, keep: Bools) -> "Ratings":
         """Keep some ratings, and only the items and raters that still have one."""

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ordinal_affect.core.arrays import Floats, Ints, ratio
+from ordinal_affect.core.arrays import Floats, Ints
+from ordinal_affect.core.groups import group_mean
 
 POWER = 0.8
 N_DRAWS = 50_000
@@ -45,12 +46,7 @@ class Cells:
         return pd.DataFrame(self._pooled(codes, np.ones(len(codes))), columns=self.values.columns)
 
     def _pooled(self, codes: Ints, weight: Floats) -> Floats:
-        values = self.values.to_numpy()
-        weights = weight[:, None] * ~np.isnan(values)
-        sums, totals = np.zeros((2, codes.max() + 1, values.shape[1]))
-        np.add.at(sums, codes, weights * np.nan_to_num(values))
-        np.add.at(totals, codes, weights)
-        return ratio(sums, totals)
+        return group_mean(codes, self.values.to_numpy(), weights=weight)
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from ordinal_affect.core.arrays import Floats, Ints, ratio
+from ordinal_affect.core.groups import center_within, group_mean, mean_of_others
 from ordinal_affect.core.roles.labels import combine_codes
-from ordinal_affect.evaluation.metrics.blocks import means_by
 from ordinal_affect.preferences.container import Preferences
 
 CLOCK_KNOTS = (2, 4, 8, 16, 32, 64)
@@ -20,20 +20,9 @@ def standings(y: Preferences) -> Floats:
     This is its rating less its block's mean or, for listed pairs, its net share of wins.
     """
     if y.is_rule:
-        return y.ratings - means_by(y.blocks, y.ratings)[y.blocks]
+        return center_within(y.ratings, y.blocks)
     wins, losses = y.pairs.wins_and_losses
     return ratio(wins - losses, wins + losses + y.pairs.tie_weights)
-
-
-def means_of_others(keys: Ints, people: Ints, values: Floats) -> Floats:
-    """For each row, average the other people's values at its key; NaN if there are none."""
-    known = ~np.isnan(values)
-    own = combine_codes(keys, people)
-    total, count = (
-        np.bincount(keys, each)[keys] - np.bincount(own, each)[own]
-        for each in (np.where(known, values, 0.0), known)
-    )
-    return ratio(total.astype(np.float64), count.astype(np.float64))
 
 
 def stimulus_scores(y: Preferences, train: Ints, test: Ints) -> tuple[Floats, Floats]:
@@ -42,14 +31,14 @@ def stimulus_scores(y: Preferences, train: Ints, test: Ints) -> tuple[Floats, Fl
     A training row gets the mean over the other people, so that it does not see its own label.
     """
     values, size = standings(y), int(max(train.max(), test.max())) + 1
-    learned = means_of_others(train, y.group_codes, values), means_by(train, values, size)[test]
+    learned = mean_of_others(train, values, y.group_codes), group_mean(train, values, size)[test]
     return _settled(learned[0]), _settled(learned[1])
 
 
 def consensus_scores(y: Preferences, stimulus: Ints, time: Floats | None) -> Floats | None:
     """Score each row by the others' standings at the same moment of the same stimulus."""
     values, people = standings(y), y.group_codes
-    scores = means_of_others(stimulus, people, values)
+    scores = mean_of_others(stimulus, values, people)
     if np.isnan(scores).all():
         return None
     if time is not None:
@@ -58,7 +47,7 @@ def consensus_scores(y: Preferences, stimulus: Ints, time: Floats | None) -> Flo
         if (steps > 0).any():
             moment = np.rint(elapsed(time, viewing) / steps[steps > 0].median())
             keys = combine_codes(stimulus, pd.factorize(moment)[0])
-            at_moment = means_of_others(keys, people, values)
+            at_moment = mean_of_others(keys, values, people)
             scores = np.where(np.isnan(at_moment), scores, at_moment)
     return _settled(scores)
 
@@ -105,7 +94,7 @@ class Clock(BaseEstimator):
             # A time that many rows share is a span of its own.
             place = np.searchsorted(edges, time) + np.searchsorted(edges, time, "right")
             span = np.unique(place, return_inverse=True)[1]
-            self.lines_.append((means_by(span, time), means_by(span, values)))
+            self.lines_.append((group_mean(span, time), group_mean(span, values)))
             values = values - _along(time, *self.lines_[-1])
         return self
 

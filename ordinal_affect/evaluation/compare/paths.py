@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.linear_model import ridge_regression
 
 from ordinal_affect.core.arrays import Floats
-from ordinal_affect.learners.centering import center_within
+from ordinal_affect.core.groups import center_within
 from ordinal_affect.learners.ordinal.fixed import logit_path
 from ordinal_affect.learners.pointwise import above_median
 from ordinal_affect.preferences.container import Preferences

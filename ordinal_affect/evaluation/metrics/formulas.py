@@ -5,9 +5,11 @@ from typing import Literal
 import numpy as np
 
 from ordinal_affect.core.arrays import Floats, Ints, ratio
+from ordinal_affect.core.groups import center_within, group_mean
+from ordinal_affect.core.ranks import centred_ranks, tie_codes
 from ordinal_affect.core.settings import check_choice, check_number
-from ordinal_affect.evaluation.metrics.blocks import RatedBlocks, means_by
-from ordinal_affect.preferences.accuracy import group_accuracies, has_ties, pair_weights
+from ordinal_affect.evaluation.metrics.blocks import RatedBlocks
+from ordinal_affect.preferences.accuracy import group_accuracies, pair_weights
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.rule import RulePairs
 
@@ -16,21 +18,17 @@ End = Literal["top", "bottom", "both"]
 
 def tau(y: Preferences, scores: Floats) -> Floats:
     """Kendall's tau-b over the pairs that may be compared."""
-    pairs, decided = y.pairs, pair_weights(y)
+    pairs, decided, codes = y.pairs, pair_weights(y), tie_codes(scores)[0]
     told_apart: Floats | Ints
     if not isinstance(pairs, RulePairs):
         listed = pairs.listed()
-        differ = listed.weight * (scores[listed.winner] != scores[listed.loser])
+        differ = listed.weight * (codes[listed.winner] != codes[listed.loser])
         told_apart = np.bincount(y.group_codes[listed.winner], differ, len(decided))
     elif pairs.memory is None:
         blocks = RatedBlocks(y, every_block=True)
-        told_apart = blocks.group_sums(
-            blocks.sums(blocks.places(scores[blocks.rows]).above)
-            if has_ties(scores)
-            else blocks.sizes * (blocks.sizes - 1) / 2
-        )
+        told_apart = blocks.group_sums(blocks.sums(blocks.places(scores[blocks.rows])[0]))
     else:
-        ranks = np.unique(scores, return_inverse=True)[1] + 0 * pairs.ratings
+        ranks = codes + 0 * pairs.ratings
         by_score = RulePairs(ranks, pairs.blocks, 0.0, pairs.time, pairs.memory)
         told_apart = np.bincount(y.group_codes, by_score.wins_and_losses[0])
     lead = decided * (2 * group_accuracies(y, scores) - 1)
@@ -43,7 +41,7 @@ def rho(y: Preferences, scores: Floats) -> Floats:
     size = blocks.per_item(blocks.sizes)
     # Dividing by the size lets a block count by its items, not by their cube.
     first, second = (
-        (blocks.places(values).midranks - (size - 1) / 2) / size
+        centred_ranks(tie_codes(values)[0], blocks.block) / size
         for values in (blocks.ratings, scores[blocks.rows])
     )
     shared, first_spread, second_spread = (
@@ -67,8 +65,9 @@ def precision(
     n_picked = cutoffs("k", k, blocks.sizes)
     n_relevant = n_picked if relevant is None else cutoffs("relevant", relevant, blocks.sizes)
     ends, precisions = np.cumsum(blocks.sizes), []
+    rating_codes, score_codes = tie_codes(blocks.ratings)[0], tie_codes(scores[blocks.rows])[0]
     for sign in {"top": [1], "bottom": [-1], "both": [1, -1]}[end]:
-        truth, guess = sign * blocks.ratings, sign * scores[blocks.rows]
+        truth, guess = sign * rating_codes, sign * score_codes
         ordered = blocks.rising(truth)
         is_hit = truth >= blocks.per_item(ordered[ends - n_relevant])
         is_hit &= truth > blocks.per_item(ordered[ends - blocks.sizes])
@@ -92,10 +91,11 @@ def normalised_gain(y: Preferences, scores: Floats, *, k: float | None = None) -
     counted = discounts[place] * (place < np.repeat(cutoff, sizes))
     best = np.add.reduceat((ordered - np.repeat(lowest, sizes)) * counted, ends - sizes)
 
-    places, running = blocks.places(scores[blocks.rows]), np.append(0, np.cumsum(discounts))
-    first = np.minimum(places.above, blocks.per_item(cutoff))
-    last = np.minimum(places.above + places.equal, blocks.per_item(cutoff))
-    shared = (running[last] - running[first]) / places.equal
+    above, equal = blocks.places(scores[blocks.rows])
+    running = np.append(0, np.cumsum(discounts))
+    first = np.minimum(above, blocks.per_item(cutoff))
+    last = np.minimum(above + equal, blocks.per_item(cutoff))
+    shared = (running[last] - running[first]) / equal
     return blocks.group_means(
         blocks.sums((blocks.ratings - blocks.per_item(lowest)) * shared) / best
     )
@@ -105,14 +105,15 @@ def lin(y: Preferences, predictions: Floats) -> Floats:
     """Lin's concordance correlation with the ratings, from moments divided by n."""
     codes, ratings = y.group_codes, y.ratings
     predictions = predictions + 0 * ratings
-    centres = means_by(codes, ratings), means_by(codes, predictions)
-    shared = 2 * means_by(codes, (ratings - centres[0][codes]) * (predictions - centres[1][codes]))
-    return ratio(shared, shared + means_by(codes, (ratings - predictions) ** 2))
+    shared = 2 * group_mean(
+        codes, center_within(ratings, codes) * center_within(predictions, codes)
+    )
+    return ratio(shared, shared + group_mean(codes, (ratings - predictions) ** 2))
 
 
 def root_mean_square(y: Preferences, predictions: Floats) -> Floats:
     """The root mean squared error against the ratings."""
-    return np.sqrt(means_by(y.group_codes, (y.ratings - predictions) ** 2))
+    return np.sqrt(group_mean(y.group_codes, (y.ratings - predictions) ** 2))
 
 
 def f1(y: Preferences, predictions: Floats, *, threshold: float) -> Floats:
@@ -120,8 +121,8 @@ def f1(y: Preferences, predictions: Floats, *, threshold: float) -> Floats:
     check_number("threshold", threshold)
     codes, unrated = y.group_codes, 0 * y.ratings
     truth, guess = y.ratings > threshold, predictions > threshold
-    wrong = means_by(codes, (truth != guess) + unrated)
-    right = [2 * means_by(codes, both + unrated) for both in (truth & guess, ~truth & ~guess)]
+    wrong = group_mean(codes, (truth != guess) + unrated)
+    right = [2 * group_mean(codes, both + unrated) for both in (truth & guess, ~truth & ~guess)]
     by_class = np.array([ratio(hits, hits + wrong) for hits in right])
     return ratio(np.nansum(by_class, axis=0), np.isfinite(by_class).sum(axis=0))
 

@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
 from ordinal_affect.core.columns import fold, key_column, truth_values
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.groups import group_mean
 from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.features.personal.keyed import KeyedTransformer
@@ -134,20 +134,12 @@ class SubjectScaler(KeyedTransformer):
             center = grouped.min().to_numpy()
             spread = grouped.max().to_numpy() - center
         else:
-            center = _means(values, person)
+            center = group_mean(person, values)
             if self.method == "baseline":
                 return center, np.ones_like(center)
-            spread = np.sqrt(_means((values - center[person]) ** 2, person))
+            spread = np.sqrt(group_mean(person, (values - center[person]) ** 2))
         # What is left of a constant feature is rounding noise, which must not be blown up.
         return center, np.where(spread > 1e-12 * np.abs(center), spread, 1.0)
-
-
-def _means(values: Floats, person: Ints) -> Floats:
-    summing = csc_array((np.ones(len(person)), person, np.arange(len(person) + 1)))
-    if not (missing := np.isnan(values)).any():
-        return summing @ values / np.bincount(person)[:, None]
-    counts = summing @ (~missing).astype(np.float64)
-    return summing @ np.where(missing, 0, values) / np.where(counts > 0, counts, np.nan)
 
 
 def _own_ranks(values: Floats, person: Ints) -> Floats:

@@ -10,9 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.groups import center_within
 from ordinal_affect.core.settings import check_choice, check_number, generator
 from ordinal_affect.learners.base import Ranker
-from ordinal_affect.learners.centering import center_within
 from ordinal_affect.learners.networks.descent import choose_device
 from ordinal_affect.learners.networks.encoder import first_encoder, linear, seeded
 from ordinal_affect.learners.networks.objective import Array, Objective

@@ -6,18 +6,17 @@ from typing import Any
 
 from ordinal_affect.core.errors import sentences
 from ordinal_affect.core.estimate import Estimate
-from ordinal_affect.core.ratings import Columns, check_ratings, numeric_grid
+from ordinal_affect.core.ratings import Columns, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.reliability.alpha.disagreement import (
     Disagreement,
-    TalliedDisagreement,
-    tallied_disagreement,
 )
 from ordinal_affect.reliability.alpha.distances import LEVELS
+from ordinal_affect.reliability.alpha.tally import tallied_alpha
 from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence, jackknife_interval
-from ordinal_affect.reliability.overlap import NO_VARIATION, left_out, pairable
+from ordinal_affect.reliability.overlap import NO_VARIATION, pairable
 
 BELOW_CHANCE = (
     "Below zero: ratings of one item differ more than ratings of different items do. "
@@ -83,38 +82,30 @@ def krippendorff_alpha(
     """
     check_choice("level", level, LEVELS)
     check_confidence(confidence_level)
-    grid = numeric_grid(data, item, rater, raters) if cluster is None else None
-    sums: Disagreement | TalliedDisagreement | None
-    if grid is not None and (sums := tallied_disagreement(grid, scale, level, distance)):
-        n_items, n_raters = len(sums.sizes), None if rater is None else sums.n_raters
-        note, unit = left_out(sums.n_missing, sums.n_single), "item"
-    else:
-        ratings = check_ratings(
-            data, item=item, rater=rater, value=value, raters=raters, scale=scale, cluster=cluster,
-            ordered=level != "nominal" and distance is None,
-        )  # fmt: skip
-        ratings, note = pairable(ratings)
-        sums = Disagreement(ratings, level, distance)
-        n_items, n_raters = ratings.n_items, ratings.n_raters
-        unit = "item" if ratings.clusters is None else "cluster"
-    estimate, (low, high) = sums.alpha, NO_INTERVAL
+    name = f"Krippendorff's alpha ({level if distance is None else 'own distance'})"
     method = "1 - observed / expected disagreement"
+    plain = confidence_level is None and scale is None and cluster is None
+    plain = plain and (item, rater) == ("item", "rater")
+    if plain and (tally := tallied_alpha(data, raters, level, distance)):
+        estimate, n_items, n_raters, note = tally
+        note = sentences(BELOW_CHANCE if estimate < 0 else "", note)
+        return Estimate(estimate, *NO_INTERVAL, n_items, n_raters, note, name, method, None)
+    ratings = check_ratings(
+        data, item=item, rater=rater, value=value, raters=raters, scale=scale, cluster=cluster,
+        ordered=level != "nominal" and distance is None,
+    )  # fmt: skip
+    ratings, note = pairable(ratings)
+    sums = Disagreement(ratings, level, distance)
+    estimate, (low, high) = sums.alpha, NO_INTERVAL
     if math.isnan(estimate):
         note = sentences(NO_VARIATION, note)
     elif confidence_level is not None:
-        size = sums.total / n_items
+        size, unit = sums.total / ratings.n_items, "item" if ratings.clusters is None else "cluster"
         without = sums.without_each_unit()
         low, high, remark = jackknife_interval(estimate, without, size, confidence_level, unit)
         note = sentences(note, remark)
         method += f"; jackknife interval over {len(without):,} {unit}s, on Fisher's scale"
+    note = sentences(BELOW_CHANCE if estimate < 0 else "", note)
     return Estimate(
-        estimate,
-        low,
-        high,
-        n_items,
-        n_raters,
-        sentences(BELOW_CHANCE if estimate < 0 else "", note),
-        f"Krippendorff's alpha ({level if distance is None else 'own distance'})",
-        method,
-        confidence_level,
+        estimate, low, high, ratings.n_items, ratings.n_raters, note, name, method, confidence_level
     )

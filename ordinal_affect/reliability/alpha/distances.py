@@ -13,6 +13,8 @@ import pandas as pd
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import InputError, LimitError, preview
+from ordinal_affect.core.groups import cells, center_within
+from ordinal_affect.core.ranks import sum_below
 from ordinal_affect.core.ratings import Ratings
 from ordinal_affect.core.scales import level_positions, level_values
 
@@ -22,62 +24,16 @@ LEVELS = ("nominal", "ordinal", "interval", "ratio")
 MAX_OWN_LEVELS = 3_000
 
 
-def cells(groups: Ints, codes: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-    """Find the distinct (group, code) cells, in sorted order.
-
-    Gives each rating's cell, and each cell's group, code and count.
-    """
-    width = int(codes.max()) + 1
-    keys = groups * width + codes
-    if (int(groups.max()) + 1) * width <= 4 * len(keys):
-        counts = np.bincount(keys)
-        occupied = counts > 0
-        distinct = np.flatnonzero(occupied)
-        cell, counts = (np.cumsum(occupied) - 1)[keys], counts[distinct]
-    else:
-        distinct, cell, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    group = distinct // width
-    return cell, group, distinct - group * width, counts
-
-
-def cell_counts(groups: Ints, codes: Ints) -> tuple[Ints, Ints, Ints]:
-    """Give the group, code and count of each of those cells, which is quicker by itself."""
-    width = int(codes.max()) + 1
-    keys = groups * width + codes
-    if (int(groups.max()) + 1) * width > 4 * len(keys):
-        return cells(groups, codes)[1:]
-    counts = np.bincount(keys)
-    distinct = np.flatnonzero(counts > 0)
-    group = distinct // width
-    return group, distinct - group * width, counts[distinct]
-
-
-def sum_below(group: Ints, weights: Floats | Ints) -> Floats:
-    """For sorted cells, sum the weights of the group's earlier cells and half a cell's own.
-
-    With counts as weights, that is the midrank less one half.
-    """
-    totals = np.bincount(group, weights)
-    return np.cumsum(weights, dtype=np.float64) - weights / 2 - (np.cumsum(totals) - totals)[group]
-
-
 def nominal_sums(groups: Ints, codes: Ints) -> Floats:
     """Count the ratings of the same group that differ."""
-    width = int(codes.max()) + 1
-    if (int(groups.max()) + 1) * width <= 4 * len(codes):
-        cell = groups * width + codes
-    else:
-        cell = pd.factorize(groups * width + codes)[0]
-    return (np.bincount(groups)[groups] - np.bincount(cell)[cell]).astype(np.float64)
+    cell, _, _, counts = cells(groups, codes)
+    return (np.bincount(groups)[groups] - counts[cell]).astype(np.float64)
 
 
 def squared_sums(points: Floats, groups: Ints, codes: Ints) -> Floats:
     """Sum squared differences, from each group's mean and sum of squares."""
-    values = points[codes]
-    sizes = np.bincount(groups).astype(np.float64)
-    values -= (np.bincount(groups, values) / np.maximum(sizes, 1))[groups]
-    values *= values
-    return sizes[groups] * values + np.bincount(groups, values)[groups]
+    squares = center_within(points[codes], groups) ** 2
+    return np.bincount(groups)[groups] * squares + np.bincount(groups, squares)[groups]
 
 
 def listed_sums(between: Between, groups: Ints, codes: Ints) -> Floats:
@@ -116,12 +72,16 @@ def ratio_sums(points: Floats, groups: Ints, codes: Ints) -> Floats:
     return step * sums[cell]
 
 
+def rank_points(counts: Ints) -> Floats:
+    """Give the midranks of levels that occur so often, less the mean rank."""
+    return sum_below(np.zeros_like(counts), counts) - counts.sum() / 2
+
+
 def level_points(ratings: Ratings, level: str) -> Floats:
     """Give the numbers whose squared differences are the ordinal or interval distance."""
     codes, points = ratings.coded
     if level == "ordinal":
-        counts = np.bincount(codes)
-        return np.cumsum(counts) - counts / 2 - len(codes) / 2
+        return rank_points(np.bincount(codes))
     return (points - points[len(points) // 2]) / (np.ptp(points) or 1)
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ordinal_affect.core.arrays import Floats, Ints, ratio
+from ordinal_affect.core.groups import cells
 from ordinal_affect.reliability.alpha.disagreement import Disagreement
-from ordinal_affect.reliability.alpha.distances import cells
 
 _FEW_LEVELS = 300
 _AFFORDABLE = 10_000_000  # raters times levels, or raters times ratings

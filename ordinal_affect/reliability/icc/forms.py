@@ -9,6 +9,7 @@ import numpy as np
 
 from ordinal_affect.core.errors import InputError, preview, sentences
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.ranks import is_constant
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
@@ -16,13 +17,7 @@ from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.reliability.icc.bounds import f_quantiles, mls_bounds
 from ordinal_affect.reliability.icc.variances import Variances, one_way, two_way
 from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence
-from ordinal_affect.reliability.overlap import (
-    NO_VARIATION,
-    is_constant,
-    left_out,
-    named_raters,
-    require_overlap,
-)
+from ordinal_affect.reliability.overlap import NO_VARIATION, left_out, named_raters, require_overlap
 
 # Shrout and Fleiss's names, and McGraw and Wong's.
 FORMS = {

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordinal_affect.core.arrays import Floats
+from ordinal_affect.core.groups import apart_from, group_mean
 from ordinal_affect.core.ratings import Ratings
-from ordinal_affect.reliability.grouped import apart_from
 from ordinal_affect.reliability.overlap import is_complete
 
 MAX_REML_LEVELS = 3_000  # of the smaller of items and raters, whose square matrix is inverted
@@ -36,7 +36,7 @@ class Variances:
 def one_way(ratings: Ratings) -> Variances:
     """Split the variance between items and the rest, whoever the raters were."""
     values, sizes, n_items = _centred(ratings), ratings.sizes, ratings.n_items
-    means = np.bincount(ratings.items, values) / sizes
+    means = group_mean(ratings.items, values)
     df = len(values) - n_items
     residual = _mean_square(values - means[ratings.items], df, values)
     per_item = len(values) / n_items
@@ -58,8 +58,8 @@ def two_way(ratings: Ratings) -> Variances | None:
     assert raters is not None
     loads = np.bincount(raters)
     total, n_items, n_raters = len(values), ratings.n_items, len(loads)
-    item_means = np.bincount(items, values) / ratings.sizes
-    rater_means = np.bincount(raters, values) / loads
+    item_means = group_mean(items, values)
+    rater_means = group_mean(raters, values)
     if is_complete(ratings):
         df = (n_items - 1) * (n_raters - 1)
         residual = _mean_square(values - item_means[items] - rater_means[raters], df, values)

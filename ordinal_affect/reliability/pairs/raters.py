@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import bdtr
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints, ratio
-from ordinal_affect.reliability.grouped import group_mean
+from ordinal_affect.core.groups import group_mean
 from ordinal_affect.reliability.pairs.judgements import Judgements
 from ordinal_affect.reliability.pairs.triads import Triads
 

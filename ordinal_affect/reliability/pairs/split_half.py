@@ -5,10 +5,10 @@ import numpy as np
 from ordinal_affect.core.arrays import Floats, ratio
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.groups import group_mean
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.preferences.container import Preferences
-from ordinal_affect.reliability.grouped import group_mean
 from ordinal_affect.reliability.intervals import NO_INTERVAL, jackknife_interval
 from ordinal_affect.reliability.pairs.judgements import Judgements, Weights, check_judgements
 

@@ -10,24 +10,25 @@ import pandas as pd
 from ordinal_affect.core.arrays import Floats, ratio
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.groups import (
+    cells,
+    group_correlation,
+    group_mean,
+    group_variance,
+    mean_of_others,
+    most_frequent,
+)
+from ordinal_affect.core.ranks import centred_ranks
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale, level_values
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.reliability import rater_pairs
 from ordinal_affect.reliability.alpha.disagreement import Disagreement
-from ordinal_affect.reliability.alpha.distances import LEVELS, cells, level_names
+from ordinal_affect.reliability.alpha.distances import LEVELS, level_names
 from ordinal_affect.reliability.alpha.influence import alpha_without_each_rater
-from ordinal_affect.reliability.grouped import (
-    group_correlation,
-    group_mean,
-    group_variance,
-    most_frequent,
-    others_mean,
-)
 from ordinal_affect.reliability.intervals import check_confidence
 from ordinal_affect.reliability.kappa import WEIGHTS, kappa_statistic
-from ordinal_affect.reliability.kendall import centred_ranks
 from ordinal_affect.reliability.overlap import named_raters, pairable
 from ordinal_affect.reliability.ratings.flags import flag_raters, match_rates
 
@@ -103,13 +104,13 @@ def rater_diagnostics(
 
 def _against_others(ratings: Ratings, size: int) -> dict[str, Floats]:
     assert ratings.raters is not None
-    others = others_mean(ratings, ratings.values)
+    others = mean_of_others(ratings.items, ratings.values)
     known = ~np.isnan(others)
     raters, values, others = ratings.raters[known], ratings.values[known], others[known]
     # Means that differ only by rounding must tie.
     rounded = np.round((others - others.min()) / (np.ptp(others) or 1), 11)
     codes = (ratings.coded[0][known], pd.factorize(rounded, sort=True)[0])
-    ranks = [centred_ranks(raters, each) for each in codes]
+    ranks = [centred_ranks(each, raters) for each in codes]
     return {
         "bias": group_mean(raters, values - others, size),
         "pearson": group_correlation(raters, values, others, size),

@@ -9,10 +9,11 @@ import pandas as pd
 
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.groups import cells
 from ordinal_affect.core.ratings import Ratings
 from ordinal_affect.core.scales import level_values
 from ordinal_affect.reliability.alpha.coefficient import krippendorff_alpha
-from ordinal_affect.reliability.alpha.distances import cells, level_names
+from ordinal_affect.reliability.alpha.distances import level_names
 from ordinal_affect.reliability.overlap import pairable
 from ordinal_affect.reliability.ratings.coefficients import (
     choose_level,

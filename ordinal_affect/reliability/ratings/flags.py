@@ -9,15 +9,15 @@ from functools import partial
 import numpy as np
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints, ratio
-from ordinal_affect.core.ratings import Ratings
-from ordinal_affect.reliability.alpha.distances import cells
-from ordinal_affect.reliability.grouped import (
+from ordinal_affect.core.groups import (
+    cells,
     group_correlation,
     group_mean,
     group_variance,
+    mean_of_others,
     most_frequent,
-    others_mean,
 )
+from ordinal_affect.core.ratings import Ratings
 
 MIN_RATINGS = 8  # shared with other raters; below it nobody is flagged
 _SURE = 2.58  # standard errors: 0.5% on one side
@@ -78,7 +78,7 @@ def _correlations(ratings: Ratings, trusted: Bools) -> Scores:
     """Score raters by their correlation with the others' mean, on Fisher's scale."""
     assert ratings.raters is not None
     size = ratings.n_raters or 0
-    others = others_mean(ratings, ratings.values, trusted)
+    others = mean_of_others(ratings.items, np.where(trusted, ratings.values, np.nan))
     known = ~np.isnan(others)
     raters, values, others = ratings.raters[known], ratings.values[known], others[known]
     count = np.bincount(raters, minlength=size)

@@ -12,13 +12,13 @@ from ordinal_affect.core.columns import column, numbers, parse_numbers
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
 from ordinal_affect.core.formats import listing
+from ordinal_affect.core.groups import apart_from, group_mean
+from ordinal_affect.core.ranks import centred_ranks
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.scales import Scale
-from ordinal_affect.reliability.grouped import apart_from, group_mean
 from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence, slope_estimate
-from ordinal_affect.reliability.kendall import centred_ranks
 from ordinal_affect.reliability.overlap import named_raters, require_overlap
 
 
@@ -145,7 +145,7 @@ def effects_of_order(
     raters, labels = named_raters(ratings, "An effect of order")
     require_overlap(ratings)
     times = _time_codes(column(data, order, "order").iloc[ratings.rows])
-    position = centred_ranks(raters, times) / np.maximum(np.bincount(raters) - 1, 1)[raters]
+    position = centred_ranks(times, raters) / np.maximum(np.bincount(raters) - 1, 1)[raters]
     sequence = np.lexsort((times, raters))
     # A rating has a previous one only if neither shares its time with another.
     step, within = np.diff(times[sequence]) > 0, np.diff(raters[sequence]) == 0

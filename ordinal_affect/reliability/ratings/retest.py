@@ -12,6 +12,7 @@ from ordinal_affect.core.columns import column
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
 from ordinal_affect.core.formats import percent
+from ordinal_affect.core.groups import group_correlation, group_mean
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings, refuse_repeats
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.result import Result
@@ -20,7 +21,6 @@ from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.reliability.alpha.coefficient import krippendorff_alpha
 from ordinal_affect.reliability.alpha.distances import LEVELS
-from ordinal_affect.reliability.grouped import group_correlation, group_mean
 from ordinal_affect.reliability.intervals import slope_estimate
 from ordinal_affect.reliability.overlap import named_raters
 from ordinal_affect.reliability.thresholds import verdict
