@@ -20,7 +20,8 @@ def api_reference(package):
     yield f"# {package}\n\n{module.__doc__} Import these from `{module.__name__}`.\n"
     for name in module.__all__:
         found = getattr(module, name)
-        yield f"::: {found.__module__}.{found.__name__}\n"
+        inherited = "    options: {inherited_members: true}\n" if name == "Preferences" else ""
+        yield f"::: {found.__module__}.{found.__name__}\n{inherited}"
 
 
 def on_page_markdown(markdown, page, **_):

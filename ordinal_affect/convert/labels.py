@@ -8,7 +8,8 @@ import pandas as pd
 from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.roles.labels import label_codes
-from ordinal_affect.preferences.container import Preferences, as_index
+from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import as_index
 from ordinal_affect.preferences.listed import ListedPairs
 
 

@@ -9,7 +9,8 @@ from ordinal_affect.core.columns import column, has_column, numbers
 from ordinal_affect.core.errors import InputError, preview, warn
 from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.features.window_tables import PLACEMENT, table_bounds
-from ordinal_affect.preferences.container import Preferences, as_index
+from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import as_index
 
 
 def onset_windows(

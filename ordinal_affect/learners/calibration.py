@@ -17,9 +17,9 @@ from ordinal_affect.core.settings import generator
 from ordinal_affect.learners.base import MetaRanker
 from ordinal_affect.learners.losses import logistic
 from ordinal_affect.learners.wrapping import seeded_clone, take_rows
-from ordinal_affect.preferences.accuracy import pair_weights
 from ordinal_affect.preferences.checks import check_paired_rows
 from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import pair_weights
 from ordinal_affect.preferences.listed import ListedPairs
 from ordinal_affect.preferences.split import SubjectSplit
 

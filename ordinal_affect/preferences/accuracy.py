@@ -11,6 +11,7 @@ from ordinal_affect.core.groups import group_sum
 from ordinal_affect.core.ranks import has_ties, tie_codes
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_scores
 from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import pair_weights
 
 
 def pairwise_accuracy(y: Any, scores: Any, *, sample_weight: Any = None) -> float:
@@ -53,11 +54,6 @@ def _group_accuracies(y: Preferences, scores: Any, sample_weight: Any) -> Floats
     if (weight < 0).any() or np.isnan(accuracies := group_accuracies(y, scores, weight)).all():
         raise InputError("sample_weight must be 0 or more, and leave some pair with weight.")
     return accuracies
-
-
-def pair_weights(y: Preferences) -> Floats:
-    """Give the weight of each group's decided pairs, by group code."""
-    return group_sum(y.group_codes, y.pairs.wins_and_losses[0])
 
 
 def group_accuracies(y: Preferences, scores: Floats, weight: Floats | None = None) -> Floats:

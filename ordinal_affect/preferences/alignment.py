@@ -7,22 +7,23 @@ import pandas as pd
 
 from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.columns import column_names, find_column, fold, is_quality
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_choice
-from ordinal_affect.preferences.container import CONTEXT, Preferences, as_index
+from ordinal_affect.preferences.items import CONTEXT, Paired, PairedItems, as_index
 from ordinal_affect.preferences.listed import ListedPairs
 from ordinal_affect.preferences.pairs import Pairs
 from ordinal_affect.preferences.rule import RulePairs
 
 
 def align(
-    y: Preferences,
+    y: Paired,
     features: pd.DataFrame,
     on: Hashable | Sequence[Hashable] | None,
     groups: Hashable | None,
     missing: str,
-) -> tuple[pd.DataFrame, Preferences]:
+) -> tuple[pd.DataFrame, Paired]:
     """Do the work of `Preferences.align`."""
     check_choice("missing", missing, ["raise", "drop"])
     if not isinstance(features, pd.DataFrame):
@@ -49,7 +50,7 @@ def align(
         raise InputError(
             f"The features hold duplicate keys: {preview(keys[rows[1:][repeats]].unique())}. "
             "Keep one row per item or, if the rows are different people's, name their column "
-            "as groups=."
+            f"as {keyword('groups')}."
         )
 
     chosen = y[item]
@@ -73,11 +74,11 @@ def align(
         if name in (*key_columns, groups) or fold(name) in described or is_quality(name)
     ]
     X = features.iloc[rows].drop(columns=dropped).set_axis(settings["items"])
-    return X, Preferences(pairs, **settings)
+    return X, y.from_checked(pairs, **settings)
 
 
 def _keys(
-    y: Preferences, features: pd.DataFrame, on: Hashable | Sequence[Hashable] | None
+    y: PairedItems, features: pd.DataFrame, on: Hashable | Sequence[Hashable] | None
 ) -> tuple[pd.Index, list[Hashable]]:
     """Give each row's key, and the columns that held it."""
     levels, names = list(y.items.names), column_names(on)
@@ -98,7 +99,8 @@ def _keys(
         raise InputError(
             f"Each item is labelled by {counted(len(levels), 'key')}, such as "
             f"{preview(y.items[:1])}, but the features give {keys.nlevels}. Name the matching "
-            f"columns in on={f', in the order {preview(levels)}' if all(levels) else ''}."
+            f"columns in {keyword('on')}"
+            f"{f', in the order {preview(levels)}' if all(levels) else ''}."
         )
     return keys, names
 
@@ -136,7 +138,7 @@ def _match(items: pd.Index, keys: pd.Index, missing: str) -> Ints:
     return item
 
 
-def _within_people(y: Preferences, item: Ints, person: Ints) -> Pairs:
+def _within_people(y: PairedItems, item: Ints, person: Ints) -> Pairs:
     """Repeat the pairs within each person. The rows come sorted by person."""
     if isinstance(y.pairs, RulePairs):
         rule = y.pairs.take(item)

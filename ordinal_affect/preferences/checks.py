@@ -9,7 +9,8 @@ from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import as_series, numbers
 from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.scales import ordered_values
-from ordinal_affect.preferences.container import Handle, Preferences
+from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import Handle
 from ordinal_affect.preferences.rule import RulePairs
 
 

@@ -8,12 +8,13 @@ from sklearn.model_selection import BaseCrossValidator, GroupKFold
 
 from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.columns import as_series
+from ordinal_affect.core.conduct import keeping
 from ordinal_affect.core.errors import InputError, counted
 from ordinal_affect.core.roles.labels import label_codes, same_division
 from ordinal_affect.core.settings import check_number
-from ordinal_affect.preferences.accuracy import pair_weights
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_rows
-from ordinal_affect.preferences.container import Handle, Preferences
+from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import Handle, pair_weights
 
 
 class SubjectSplit(BaseCrossValidator):
@@ -84,8 +85,13 @@ class SubjectSplit(BaseCrossValidator):
 
 def _people(X: Any, y: Any, groups: Any) -> tuple[Ints, Any]:
     """Give each row's group, and whether that group can be scored."""
-    given = None if groups is None else label_codes(as_series(groups, "groups"))[0]
-    if not isinstance(y, Preferences) and (y is None or not isinstance(next(iter(y)), Handle)):
+    is_plain = not isinstance(y, Preferences) and (
+        y is None or not isinstance(next(iter(y)), Handle)
+    )
+    # Beside preferences, groups only repeats labels that were checked when those were built.
+    with keeping(similar_labels=not is_plain):
+        given = None if groups is None else label_codes(as_series(groups, "groups"))[0]
+    if is_plain:
         if given is None:
             raise InputError(
                 "SubjectSplit reads the groups from y, which has none. Build it with "

@@ -12,7 +12,7 @@ from ordinal_affect.core.archives import ArchiveFormat
 from ordinal_affect.core.columns import numbers
 from ordinal_affect.core.errors import InputError, LimitError
 from ordinal_affect.core.files import FilePath
-from ordinal_affect.preferences.container import CONTEXT, Preferences, as_index
+from ordinal_affect.preferences.items import CONTEXT, Paired, PairedItems, as_index
 from ordinal_affect.preferences.listed import ListedPairs
 from ordinal_affect.preferences.pairs import MAX_LISTED_PAIRS, Pairs
 from ordinal_affect.preferences.rule import RulePairs
@@ -22,7 +22,7 @@ PREFERENCE_FILE = ArchiveFormat(
 )
 
 
-def save_preferences(y: Preferences, path: FilePath) -> None:
+def save_preferences(y: PairedItems, path: FilePath) -> None:
     """Write `y` so that the same preferences give the same bytes. A rule stays a rule."""
     settings = y.item_settings()
     labels, groups = settings["items"], settings["groups"]
@@ -55,10 +55,10 @@ def save_preferences(y: Preferences, path: FilePath) -> None:
     PREFERENCE_FILE.write(path, manifest, members)
 
 
-def load_preferences(path: FilePath) -> Preferences:
-    """Read a file written by `Preferences.save` or `ordinal-affect convert`."""
+def read_preferences(path: FilePath, kind: type[Paired]) -> Paired:
+    """Read a file. What was accepted when it was written is not checked for slips again."""
     with PREFERENCE_FILE.open(path) as (manifest, archive):
-        return _rebuild(archive, manifest)
+        return _rebuild(archive, manifest, kind)
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> pd.DataFrame:
@@ -68,7 +68,7 @@ def _read(archive: zipfile.ZipFile, name: str) -> pd.DataFrame:
     return table.read().to_pandas()
 
 
-def _rebuild(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Preferences:
+def _rebuild(archive: zipfile.ZipFile, manifest: dict[str, Any], kind: type[Paired]) -> Paired:
     items = _read(archive, "items")
     pairs: Pairs
     if "rule" in manifest:
@@ -85,4 +85,4 @@ def _rebuild(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Preferences:
     if (names := manifest["item_names"]) is not None:
         labels = as_index(items[[f"label_{level}" for level in range(len(names))]])
         described["items"] = labels.set_names(names)
-    return Preferences(pairs, aligned=manifest["aligned"], **described)
+    return kind.from_checked(pairs, aligned=manifest["aligned"], **described)

@@ -7,8 +7,7 @@ import pandas as pd
 
 from ordinal_affect.core.errors import counted, preview
 from ordinal_affect.core.result import Result
-from ordinal_affect.preferences.accuracy import pair_weights
-from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import PairedItems, pair_weights
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class PreferenceSummary(Result):
         return []
 
 
-def summarise(y: Preferences) -> PreferenceSummary:
+def summarise(y: PairedItems) -> PreferenceSummary:
     """Count what `y` holds, without listing a rule's pairs."""
     wins, losses = y.pairs.wins_and_losses
     codes, rows = np.unique(y.group_codes, return_index=True)

@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.errors import InputError, preview
-from ordinal_affect.preferences.container import CONTEXT, Preferences
+from ordinal_affect.core.roles.labels import label_codes
+from ordinal_affect.preferences.items import CONTEXT, Paired, PairedItems
 from ordinal_affect.preferences.listed import ListedPairs
 
 
-def unite(parts: Sequence[Preferences]) -> Preferences:
-    """Join the pairs of `parts`. The first one's items keep their rows; new ones follow."""
-    if not all(isinstance(part, Preferences) for part in parts):
+def unite(first: Paired, others: Sequence[PairedItems]) -> Paired:
+    """Join the pairs. The first one's items keep their rows; new ones follow."""
+    parts: list[PairedItems] = [first, *others]
+    if not all(isinstance(part, PairedItems) for part in parts):
         raise InputError("union takes Preferences. Convert the annotations first.")
-    first, settings = parts[0], [part.item_settings() for part in parts]
+    settings = [part.item_settings() for part in parts]
     if all(part.items.equals(first.items) for part in parts):
         rows, items = [np.arange(len(first))] * len(parts), settings[0]["items"]
     else:
@@ -46,6 +48,19 @@ def unite(parts: Sequence[Preferences]) -> Preferences:
                     f"{preview(labels)}. Give each item the same {name} in all of them."
                 )
             described[name] = by_item.first()
+            if name in ("groups", "stimulus") and all(map(_has_no_similar_labels, known)):
+                label_codes(described[name].rename(name))  # the parts may spell one label two ways
     lists = [(part.pairs.listed(), where) for part, where in zip(parts, rows, strict=True)]
     aligned = first.aligned and size == len(first)
-    return Preferences(ListedPairs.join(size, lists), items=items, aligned=aligned, **described)
+    return first.from_checked(
+        ListedPairs.join(size, lists), items=items, aligned=aligned, **described
+    )
+
+
+def _has_no_similar_labels(labels: pd.Series) -> bool:
+    """A part can hold similar labels only if they were kept on purpose."""
+    try:
+        label_codes(labels)
+    except InputError:
+        return False
+    return True

@@ -10,7 +10,8 @@ from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import InputError, LimitError, counted, preview, warn
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_choice, check_number
-from ordinal_affect.preferences.container import Preferences, as_index
+from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import as_index
 from ordinal_affect.preferences.listed import ListedPairs
 from ordinal_affect.scaling.information import Information, split_by
 from ordinal_affect.scaling.pair_model import PairModel

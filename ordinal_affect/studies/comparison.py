@@ -8,8 +8,7 @@ import pandas as pd
 from ordinal_affect.core.columns import has_column
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.files import FilePath, protect_inputs
-from ordinal_affect.preferences.container import Preferences
-from ordinal_affect.preferences.storage import load_preferences
+from ordinal_affect.preferences.container import Preferences, load_preferences
 
 _ROW = "row of the table"
 

@@ -39,7 +39,7 @@ def scale_file(
     """
     columns = {role: settings.pop(role) for role in sorted(_ROLES & set(settings))}
     if _is_archive(path):
-        from ordinal_affect.preferences.storage import load_preferences
+        from ordinal_affect.preferences.container import load_preferences
 
         _refuse(columns | settings, _ROLES | {"scale", "top", "offered"}, "a preference file")
         return bradley_terry(load_preferences(path), **settings)

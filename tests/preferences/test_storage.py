@@ -73,3 +73,28 @@ def test_an_oversized_file_is_refused_before_unpacking(tmp_path, monkeypatch):
     monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(oa.LimitError, match="unpacks to more"):
         oa.load_preferences(tmp_path / "y")
+
+
+def test_labels_that_were_kept_are_not_refused_later(tmp_path):
+    people, clips = ["S1", "S1", "S01.", "S01."], ["a", "a.wav", "a", "a.wav"]
+    with oa.keeping(similar_labels=True):
+        y = oa.from_ratings([1, 2, 3, 1], groups=people, stimulus=clips, items=list("wxyz"))
+    y.save(tmp_path / "kept.prefs")
+    y = oa.load_preferences(tmp_path / "kept.prefs")
+    aligned = y.align(pd.DataFrame({"f": range(4)}, index=list("wxyz")))[1]
+    for derived in (y[:], y.sample(1), y.with_pairs(y.pairs), y.union(y[:2]), aligned):
+        assert (derived.groups.tolist(), derived.stimulus.tolist()) == (people, clips)
+    assert len(list(oa.SubjectSplit(2).split(None, y, y.groups))) == 2
+
+
+def test_a_stored_label_that_is_now_taken_for_a_missing_one_still_loads(tmp_path):
+    y = oa.Preferences.from_checked(oa.from_ratings([1, 2]).pairs, groups=["n/a", "n/a"])
+    y.save(tmp_path / "old.prefs")
+    assert oa.load_preferences(tmp_path / "old.prefs").sample(1).groups.tolist() == ["n/a", "n/a"]
+
+
+def test_a_union_refuses_one_person_under_two_spellings():
+    first = oa.from_ratings([1, 2], groups=["S1"] * 2, items=["a", "b"])
+    second = oa.from_ratings([1, 2], groups=["s1"] * 2, items=["c", "d"])
+    with pytest.raises(oa.InputError, match="'S1', 's1'"):
+        first.union(second)

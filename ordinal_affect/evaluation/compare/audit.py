@@ -11,8 +11,9 @@ from ordinal_affect.evaluation.compare.design import Design
 from ordinal_affect.evaluation.metrics import formulas
 from ordinal_affect.evaluation.splitters.folds import Fold, holds_out
 from ordinal_affect.evaluation.splitters.timeline import Timeline
-from ordinal_affect.preferences.accuracy import group_accuracies, pair_weights
+from ordinal_affect.preferences.accuracy import group_accuracies
 from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import pair_weights
 
 COPY, SUSPECT = 0.99, 0.9
 # With fewer items than this beyond one per block, a feature can match the order by luck.

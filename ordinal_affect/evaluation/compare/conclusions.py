@@ -12,8 +12,8 @@ from ordinal_affect.evaluation.compare.result import Comparison
 from ordinal_affect.evaluation.compare.scoring import TRIVIAL, Scoring
 from ordinal_affect.evaluation.compare.verdict import judge, read_controls
 from ordinal_affect.evaluation.splitters.folds import Fold
-from ordinal_affect.preferences.accuracy import pair_weights
 from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import pair_weights
 from ordinal_affect.significance.friedman import friedman
 
 

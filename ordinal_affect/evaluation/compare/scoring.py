@@ -14,8 +14,9 @@ from ordinal_affect.evaluation.compare.contrasts import Cells
 from ordinal_affect.evaluation.compare.controls import consensus_scores
 from ordinal_affect.evaluation.compare.fitting import BOTH, Outcome, Plan
 from ordinal_affect.evaluation.metrics import formulas
-from ordinal_affect.preferences.accuracy import group_accuracies, pair_weights
+from ordinal_affect.preferences.accuracy import group_accuracies
 from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import pair_weights
 from ordinal_affect.preferences.listed import ListedPairs
 from ordinal_affect.preferences.rule import RulePairs
 

@@ -10,9 +10,10 @@ from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import counted, warn
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.evaluation.metrics import formulas
-from ordinal_affect.preferences.accuracy import group_accuracies, pair_weights, pairwise_accuracy
+from ordinal_affect.preferences.accuracy import group_accuracies, pairwise_accuracy
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_scores
 from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import pair_weights
 
 
 def kendall_tau(y: Any, scores: Any) -> float:

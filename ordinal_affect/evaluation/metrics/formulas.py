@@ -9,8 +9,9 @@ from ordinal_affect.core.groups import center_within, group_mean
 from ordinal_affect.core.ranks import centred_ranks, tie_codes
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.evaluation.metrics.blocks import RatedBlocks
-from ordinal_affect.preferences.accuracy import group_accuracies, pair_weights
+from ordinal_affect.preferences.accuracy import group_accuracies
 from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import pair_weights
 from ordinal_affect.preferences.rule import RulePairs
 
 End = Literal["top", "bottom", "both"]

@@ -13,8 +13,8 @@ from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.errors import InputError, counted
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.evaluation.splitters import StimulusSplit, TimeSplit, WithinSubjectSplit
-from ordinal_affect.preferences.accuracy import pair_weights
 from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import pair_weights
 from ordinal_affect.preferences.split import SubjectSplit
 
 Fold = tuple[Ints, Ints]

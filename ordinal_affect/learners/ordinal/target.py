@@ -13,7 +13,8 @@ from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.roles.values import refuse_stray_values
 from ordinal_affect.core.scales import Scale, declared_scale, level_values, ordered_values
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_rows
-from ordinal_affect.preferences.container import Handle, Preferences
+from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.items import Handle
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,7 @@ from ordinal_affect.features.study import StudyFeatures
 from ordinal_affect.io.recordings.formats import read_recording, session_files
 from ordinal_affect.io.tables import read_table
 from ordinal_affect.io.writing import SUFFIXES, write_table
-from ordinal_affect.preferences.container import Preferences
-from ordinal_affect.preferences.storage import load_preferences
+from ordinal_affect.preferences.container import Preferences, load_preferences
 from ordinal_affect.studies.extraction.plan import list_recordings
 from ordinal_affect.studies.features import extract_study
 
