@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 import pandas as pd
 
@@ -34,6 +34,8 @@ class Estimate(Result):
         How the coefficient and its interval were computed.
     confidence_level : float or None
         The interval's level.
+    is_of_mean : bool
+        Whether this is the reliability of the mean of several ratings, and not of one.
     """
 
     estimate: float
@@ -45,6 +47,7 @@ class Estimate(Result):
     name: str = ""
     method: str = ""
     confidence_level: float | None = None
+    is_of_mean: bool = field(default=False, kw_only=True)
 
     @property
     def outcome(self) -> str:
@@ -67,7 +70,7 @@ class Estimate(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """Give the estimate as a table of one row."""
-        return pd.DataFrame([asdict(self)]).set_index("name")
+        return pd.DataFrame([asdict(self)]).drop(columns="is_of_mean").set_index("name")
 
     def _body(self) -> list[pd.DataFrame | str]:
         return []

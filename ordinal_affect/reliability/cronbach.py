@@ -91,7 +91,18 @@ def cronbach_alpha(
             quantiles = fdtri(n_items - 1, (n_items - 1) * (n_raters - 1), shares)
             low, high = (1 - (1 - estimate) * quantiles).tolist()
             method += "; Feldt's interval"
-    return Estimate(estimate, low, high, n_items, n_raters, note, name, method, confidence_level)
+    return Estimate(
+        estimate,
+        low,
+        high,
+        n_items,
+        n_raters,
+        note,
+        name,
+        method,
+        confidence_level,
+        is_of_mean=True,
+    )
 
 
 def _pairwise_covariance(ratings: Ratings) -> tuple[Floats, Floats]:

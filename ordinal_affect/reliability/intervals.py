@@ -35,7 +35,7 @@ def jackknife_interval(
     """
     count = len(without)
     if count < 3:
-        return *NO_INTERVAL, f"No interval: it needs three or more {unit}s."
+        return *NO_INTERVAL, f"No interval: it needs three or more {_plural(unit)}."
     if not np.isfinite(without).all():
         return *NO_INTERVAL, f"No interval: the coefficient rests on a single {unit}."
     if estimate >= 1 - 1e-12:
@@ -54,6 +54,15 @@ def jackknife_interval(
     odds = (estimate - floor) / (1 - estimate)
     low, high = ((floor + bound) / (1 + bound) for bound in (odds / factor, odds * factor))
     return min(low, estimate), max(high, estimate), ""
+
+
+def jackknife_method(count: int, unit: str) -> str:
+    """Describe a `jackknife_interval`, for the end of a coefficient's method."""
+    return f"; jackknife interval over {count:,} {_plural(unit)}, on Fisher's scale"
+
+
+def _plural(unit: str) -> str:
+    return "stimuli" if unit == "stimulus" else f"{unit}s"
 
 
 def _half_width(without: Floats, confidence_level: float) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ordinal_affect.core.errors import sentences
 from ordinal_affect.core.estimate import Estimate
-from ordinal_affect.core.ratings import Columns, check_ratings
+from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
@@ -15,13 +15,19 @@ from ordinal_affect.reliability.alpha.disagreement import (
 )
 from ordinal_affect.reliability.alpha.distances import LEVELS
 from ordinal_affect.reliability.alpha.tally import tallied_alpha
-from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence, jackknife_interval
+from ordinal_affect.reliability.intervals import (
+    NO_INTERVAL,
+    check_confidence,
+    jackknife_interval,
+    jackknife_method,
+)
 from ordinal_affect.reliability.overlap import NO_VARIATION, pairable
 
 BELOW_CHANCE = (
     "Below zero: ratings of one item differ more than ratings of different items do. "
     "Look for a reversed scale, or raters with very different offsets."
 )
+_METHOD = "1 - observed / expected disagreement"
 
 
 @recorded
@@ -82,30 +88,42 @@ def krippendorff_alpha(
     """
     check_choice("level", level, LEVELS)
     check_confidence(confidence_level)
-    name = f"Krippendorff's alpha ({level if distance is None else 'own distance'})"
-    method = "1 - observed / expected disagreement"
     plain = confidence_level is None and scale is None and cluster is None
     plain = plain and (item, rater) == ("item", "rater")
     if plain and (tally := tallied_alpha(data, raters, level, distance)):
         estimate, n_items, n_raters, note = tally
         note = sentences(BELOW_CHANCE if estimate < 0 else "", note)
-        return Estimate(estimate, *NO_INTERVAL, n_items, n_raters, note, name, method, None)
+        return Estimate(
+            estimate, *NO_INTERVAL, n_items, n_raters, note, _name(level, distance), _METHOD
+        )
     ratings = check_ratings(
         data, item=item, rater=rater, value=value, raters=raters, scale=scale, cluster=cluster,
         ordered=level != "nominal" and distance is None,
     )  # fmt: skip
+    unit = "item" if ratings.clusters is None else "cluster"
+    return alpha_of(ratings, level, confidence_level, unit, distance)
+
+
+def alpha_of(
+    ratings: Ratings, level: str, confidence_level: float | None, unit: str, distance: Any = None
+) -> Estimate:
+    """Give alpha of checked ratings. `unit` is the word for what the interval leaves out."""
     ratings, note = pairable(ratings)
+    name, method = _name(level, distance), _METHOD
     sums = Disagreement(ratings, level, distance)
     estimate, (low, high) = sums.alpha, NO_INTERVAL
     if math.isnan(estimate):
         note = sentences(NO_VARIATION, note)
     elif confidence_level is not None:
-        size, unit = sums.total / ratings.n_items, "item" if ratings.clusters is None else "cluster"
-        without = sums.without_each_unit()
+        size, without = sums.total / ratings.n_items, sums.without_each_unit()
         low, high, remark = jackknife_interval(estimate, without, size, confidence_level, unit)
         note = sentences(note, remark)
-        method += f"; jackknife interval over {len(without):,} {unit}s, on Fisher's scale"
+        method += jackknife_method(len(without), unit)
     note = sentences(BELOW_CHANCE if estimate < 0 else "", note)
     return Estimate(
         estimate, low, high, ratings.n_items, ratings.n_raters, note, name, method, confidence_level
     )
+
+
+def _name(level: str, distance: Any) -> str:
+    return f"Krippendorff's alpha ({level if distance is None else 'own distance'})"

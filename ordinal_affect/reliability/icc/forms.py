@@ -232,6 +232,7 @@ def _from_variances(
         df2=parts.df_residual,
         pvalue=float(fdtrc(parts.df_item, parts.df_residual, max(statistic, 0))),
         var_item=parts.item,
+        is_of_mean=k != 1,
         var_rater=math.nan if form.startswith("ICC1") else parts.rater,
         var_residual=parts.residual,
         n_averaged=k,

@@ -248,7 +248,7 @@ def raters_needed(reliability: float | Estimate, target: float = 0.8) -> float:
     """
     check_number("target", target, above=0, below=1)
     if isinstance(reliability, Estimate):
-        if getattr(reliability, "n_averaged", 1) != 1 or reliability.name.startswith("Cronbach"):
+        if reliability.is_of_mean:
             raise InputError(
                 f"{reliability.name} speaks of a mean of ratings. Pass the reliability of one "
                 "rating, such as ICC2."

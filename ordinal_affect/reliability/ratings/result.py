@@ -177,7 +177,7 @@ class DimensionReliability(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """Give the coefficients, a row each."""
-        shared = Estimate.__dataclass_fields__
+        shared = [name for name in Estimate.__dataclass_fields__ if name != "is_of_mean"]
         rows = [{name: getattr(e, name) for name in shared} for e in self.coefficients.values()]
         return pd.DataFrame(rows).set_index("name")
 

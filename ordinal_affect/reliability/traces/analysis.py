@@ -1,7 +1,6 @@
 """Everything about the reliability of one traced dimension, in one call."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -110,7 +109,7 @@ def trace_reliability(
     blocks = choose_blocks(grid)
 
     def measure(grid: Grid) -> dict[str, Estimate]:
-        return window_agreement(grid, blocks.of_items(grid), threshold, confidence_level)
+        return window_agreement(grid, blocks, threshold, confidence_level)
 
     main = measure(grid)
     sizes = _default_windows(grid) if windows is None else windows
@@ -124,13 +123,10 @@ def trace_reliability(
         own = estimate_lag(checked, step=max(0.25, window / 12), max_lag=max(6.0, 2 * window))
         by_lag["own"] = measure(lay_grid(checked, window, lag=own.lags))
         raters.insert(raters.shape[1] - 1, "lag", own.raters["lag_to_others"])
-    unit = "stimuli" if blocks.unit == "stimuli" else "blocks"
-    estimates = {key: _reworded(estimate, unit) for key, estimate in main.items()}
-    for key, estimate in summary_agreement(grid, threshold, confidence_level).items():
-        estimates[key] = _reworded(estimate, "stimuli")
     return TraceReliability(
         name=str(value),
-        **estimates,
+        **main,
+        **summary_agreement(grid, threshold, confidence_level),
         verdicts={key: verdict(main[key].estimate) for key in list(main)[:3]},
         by_window=_sweep(by_window, "window"),
         by_lag=_sweep(by_lag, "lag"),
@@ -161,16 +157,6 @@ def _sweep(results: dict, name: str) -> pd.DataFrame:
         for key, estimate in estimates.items()
     ]
     return pd.DataFrame(rows, columns=[name, "coefficient", *BOUNDS])
-
-
-def _reworded(estimate: Estimate, unit: str) -> Estimate:
-    """Say what the clusters of the interval are."""
-    one = "stimulus" if unit == "stimuli" else "block"
-    note, method = (
-        text.replace("clusters", unit).replace("cluster", one)
-        for text in (estimate.note, estimate.method)
-    )
-    return replace(estimate, note=note, method=method)
 
 
 def _means(grid: Grid) -> pd.DataFrame:

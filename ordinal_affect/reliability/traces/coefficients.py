@@ -12,11 +12,11 @@ from ordinal_affect.core.arrays import Floats, Ints, ratio
 from ordinal_affect.core.errors import sentences
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Ratings
-from ordinal_affect.reliability.alpha.coefficient import krippendorff_alpha
+from ordinal_affect.reliability.alpha.coefficient import alpha_of
 from ordinal_affect.reliability.cronbach import cronbach_alpha
-from ordinal_affect.reliability.intervals import jackknife_interval
+from ordinal_affect.reliability.intervals import jackknife_interval, jackknife_method
 from ordinal_affect.reliability.overlap import as_grid
-from ordinal_affect.reliability.traces.blocks import ENOUGH_STIMULI
+from ordinal_affect.reliability.traces.blocks import ENOUGH_STIMULI, Blocks
 from ordinal_affect.reliability.traces.direction import (
     directions,
     pooled_signed_agreement,
@@ -48,20 +48,17 @@ def window_directions(grid: Grid, threshold: Threshold) -> Floats:
 
 
 def window_agreement(
-    grid: Grid, blocks: Ints, threshold: Threshold, confidence_level: float | None
+    grid: Grid, blocks: Blocks, threshold: Threshold, confidence_level: float | None
 ) -> dict[str, Estimate]:
     """Measure agreement on the values, the normalised values and the direction of change."""
-    found = {}
+    found, block = {}, blocks.of_items(grid)
+    unit = "stimulus" if blocks.unit == "stimuli" else "block"
     for key, values in {"values": grid.mean, "normalized": grid.normalized("zscore").mean}.items():
-        if len((ratings := as_ratings(grid, values, blocks)).values):
-            found[key] = krippendorff_alpha(
-                ratings, level="interval", confidence_level=confidence_level
-            )
-    if len((signs := as_ratings(grid, window_directions(grid, threshold), blocks)).values):
-        found["direction"] = krippendorff_alpha(
-            signs, level="nominal", confidence_level=confidence_level
-        )
-        found["signed"] = pooled_signed_agreement(signs, confidence_level)
+        if len((ratings := as_ratings(grid, values, block)).values):
+            found[key] = alpha_of(ratings, "interval", confidence_level, unit)
+    if len((signs := as_ratings(grid, window_directions(grid, threshold), block)).values):
+        found["direction"] = alpha_of(signs, "nominal", confidence_level, unit)
+        found["signed"] = pooled_signed_agreement(signs, confidence_level, unit)
     absent = _undefined("no two raters share two successive windows.")
     return {key: replace(found.get(key, absent), name=NAMES[key]) for key in list(NAMES)[:4]}
 
@@ -115,7 +112,7 @@ def _with_jackknife(alpha: Estimate, table: Floats, confidence_level: float) -> 
         n_raters - 1
     )
     *bounds, remark = jackknife_interval(
-        single[0], single[1:], n_raters, confidence_level, "cluster"
+        single[0], single[1:], n_raters, confidence_level, "stimulus"
     )
     low, high = (
         -math.inf if (share := 1 + (n_raters - 1) * bound) <= 0 else n_raters * bound / share
@@ -126,7 +123,7 @@ def _with_jackknife(alpha: Estimate, table: Floats, confidence_level: float) -> 
         ci_low=float(low),
         ci_high=float(high),
         note=sentences(alpha.note, remark),
-        method=f"{alpha.method}; jackknife interval over {n_stimuli:,} clusters, on Fisher's scale",
+        method=alpha.method + jackknife_method(n_stimuli, "stimulus"),
         confidence_level=confidence_level,
     )
 

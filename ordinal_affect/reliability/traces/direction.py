@@ -13,7 +13,7 @@ from ordinal_affect.core.errors import InputError, sentences
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ratings import Ratings
 from ordinal_affect.core.reading import recorded
-from ordinal_affect.reliability.intervals import NO_INTERVAL, jackknife_interval
+from ordinal_affect.reliability.intervals import NO_INTERVAL, jackknife_interval, jackknife_method
 
 
 @recorded
@@ -73,12 +73,12 @@ def matching_pairs(items: Ints, signs: Floats) -> tuple[Ints, Ints]:
     return np.bincount(cell)[cell] - 1, np.bincount(items)[items] - 1
 
 
-def pooled_signed_agreement(signs: Ratings, confidence_level: float | None) -> Estimate:
+def pooled_signed_agreement(signs: Ratings, confidence_level: float | None, unit: str) -> Estimate:
     """Give signed differential agreement over all pairs of raters and the steps they share."""
     assert signs.clusters is not None
-    unit = np.unique(signs.clusters, return_inverse=True)[1][signs.items]
+    block = np.unique(signs.clusters, return_inverse=True)[1][signs.items]
     same, total = (
-        np.bincount(unit, counts) for counts in matching_pairs(signs.items, signs.values)
+        np.bincount(block, counts) for counts in matching_pairs(signs.items, signs.values)
     )
     estimate = float(2 * same.sum() / total.sum() - 1)
     shares = np.bincount(signs.values.astype(np.int64) + 1, minlength=3) / len(signs.values)
@@ -90,9 +90,9 @@ def pooled_signed_agreement(signs: Ratings, confidence_level: float | None) -> E
     if confidence_level is not None:
         left = total.sum() - total
         without = 2 * (same.sum() - same) / np.where(left > 0, left, math.nan) - 1
-        low, high, remark = jackknife_interval(estimate, without, 2, confidence_level, "cluster")
+        low, high, remark = jackknife_interval(estimate, without, 2, confidence_level, unit)
         note = sentences(note, remark)
-        method += f"; jackknife interval over {len(without):,} clusters, on Fisher's scale"
+        method += jackknife_method(len(without), unit)
     name = "Signed differential agreement"
     counts = signs.n_items, signs.n_raters
     return Estimate(estimate, low, high, *counts, note, name, method, confidence_level)

@@ -28,11 +28,6 @@ from ordinal_affect.reporting.figures.style import rows_height, short
 from ordinal_affect.reporting.views import page_view, terminal_view
 from ordinal_affect.reporting.views.feature_importance import across_folds
 
-HEADLINES = {
-    "better": "Ordinal learning is better",
-    "worse": "Ordinal learning is worse",
-    "no evidence": "No evidence of a difference",
-}
 METRICS = {
     "pairwise_accuracy": "Accuracy",
     "kendall_tau": "Tau",
@@ -56,10 +51,9 @@ CONTROLS = {
 def sections(result: Comparison) -> list[Section]:
     """Show what could mislead before any score, then the answer, then what it rests on."""
     clean = Paragraph("Before fitting, the data and the folds were checked. Nothing was found.")
-    verdict = Lead(result.answer, headline=HEADLINES[result.outcome])
     return [
         Section("Audit", [Notice(remark) for remark in result.audit] or [clean]),
-        Section("Verdict", [verdict, *map(Notice, result.cautions)]),
+        Section("Verdict", [Lead(result.answer), *map(Notice, result.cautions)]),
         _differences(result),
         _controls(result),
         _metrics(result),
