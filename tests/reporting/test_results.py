@@ -146,9 +146,10 @@ def test_views_are_listed_under_the_modules_that_define_their_results():
 
 
 def test_a_tie_for_the_top_answer_is_shown_as_a_tie():
-    votes = pd.DataFrame({"item": list("acde"), "joy": [5, 1, 3, 6], "fear": [1, 5, 3, 0]})
+    votes = pd.DataFrame({"item": list("abcde"), "joy": [5, 0, 1, 3, 6], "fear": [1, 0, 5, 3, 0]})
     result = oa.rating_reliability(votes, raters="counts", value=["joy", "fear"], level="nominal")
-    (found,) = result.dimensions.values()
+    found = result["votes"]
+    assert "1 item without a vote: 'b'" in words(Report("T").add(found).to_html())
     items = found.items.sort_index()
     assert items["modal"].dropna().to_dict() == {"a": "joy", "c": "fear", "e": "joy"}
     assert items["tied"].tolist() == ["", "", "fear, joy", ""]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
@@ -11,6 +11,7 @@ import pandas as pd
 from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
 from ordinal_affect.core.formats import attributed, listing, number, percent
+from ordinal_affect.core.reading import with_reading
 from ordinal_affect.core.result import Result, known, reading_of
 from ordinal_affect.reliability.ratings.order_effects import OrderEffects
 from ordinal_affect.reliability.ratings.retest import Retest
@@ -202,7 +203,12 @@ class RatingReliability(Result):
     confidence_level: float | None
 
     def __getitem__(self, name: str) -> DimensionReliability:
-        return self.dimensions[name]
+        found = self.dimensions[name]
+        if self.reading is not None:
+            # A dimension that is shown on its own must still say what was read.
+            counts = {what: n for what, n in self.reading.counts.items() if what not in self.counts}
+            return with_reading(replace(found), replace(self.reading, counts=counts))
+        return found
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.dimensions)
