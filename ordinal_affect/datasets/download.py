@@ -38,7 +38,7 @@ class Publication:
         except (OSError, ValueError) as error:  # pooch reports a wrong checksum as a ValueError
             raise InputError(
                 f"Could not get {self.name} from {address}: {error} Try again, or download "
-                f"{self.repository} at commit {self.commit} and give it as {keyword('folder')}."
+                f"{self.repository} at commit {self.commit} and give it as {keyword('folder', '...')}."
             ) from error
 
     @property
@@ -54,7 +54,7 @@ class Publication:
         if not path.is_file():
             raise InputError(
                 f"There is no file '{path}'. Give the top folder of a copy of {self.repository}, "
-                f"or leave out {keyword('folder')} to download it."
+                f"or leave out {keyword('folder', '...')} to download it."
             )
         if pooch.file_hash(str(path)) != digest:
             raise InputError(
