@@ -1,28 +1,16 @@
-"""A file as rows of cells, before anything is known of its header or its types."""
+"""A file as rows of text, before anything is known of its header or its types."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from collections.abc import Collection
 
 import pyarrow as pa
 
-from ordinal_affect.core.arrays import Bools
 from ordinal_affect.core.files import FilePath
 from ordinal_affect.io.dialect import Dialect
 
 Row = list[str]
-HEAD_ROWS = 100
-
-
-class Columns(NamedTuple):
-    """Columns of text or of numbers.
-
-    `mark` is the decimal mark that the numbers were written with. `written` marks rows that are
-    not empty, even if all their cells were parsed as missing.
-    """
-
-    arrays: list[pa.ChunkedArray]
-    mark: str = ""
-    written: Bools | None = None
+# The header is looked for in so many filled rows, and these show what stands below it.
+TITLE_ROWS, HEAD_ROWS = 30, 40
 
 
 class Grid(ABC):
@@ -30,24 +18,26 @@ class Grid(ABC):
 
     Attributes
     ----------
-    path : path
-        For messages.
     head : list of list of str
         The first rows, empty ones too, without spaces around the cells.
     separator : str
         Empty for a sheet.
+    prose : collection of int
+        The first rows in which a space follows the separator, as it does in a sentence.
+    stored : collection of int
+        The columns, of those last asked for, that a workbook stores as numbers.
     """
 
     path: FilePath
+    dialect: Dialect
     head: list[Row]
     separator = ""
-    dialect = Dialect()
+    prose: Collection[int] = ()
+    stored: Collection[int] = ()
 
     @abstractmethod
-    def columns(
-        self, start: int, width: int, decimal: str | None, spill: bool, texts: set[int]
-    ) -> Columns:
-        """Give every row from position `start` on, as columns.
+    def columns(self, start: int, width: int, wanted: list[int], spill: bool) -> list[pa.Array]:
+        """Return the wanted columns of `width`, as text, from the row at position `start` on.
 
         With `spill`, the surplus cells of a row that is too long belong to its first cell.
         """

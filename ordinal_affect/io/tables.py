@@ -1,34 +1,28 @@
 """The one way a table comes in from a file."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Sequence
 
 import pandas as pd
 import pyarrow as pa
 
 from ordinal_affect.core.archives import check_unpacked
-from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.core.reading import note_file, recorded
 from ordinal_affect.core.settings import check_choice
-from ordinal_affect.io.cells import tidy_column, without
+from ordinal_affect.io.cells import characters, tidy_column
+from ordinal_affect.io.column_types import typed_columns
+from ordinal_affect.io.data_rows import data_rows
 from ordinal_affect.io.delimited import Delimited
 from ordinal_affect.io.dialect import Dialect, Labels, label_test
 from ordinal_affect.io.grid import Grid, Row
-from ordinal_affect.io.inference import typed_columns
-from ordinal_affect.io.layout import column_names, data_rows, first_row, units_rows
-from ordinal_affect.io.sources import (
-    DAMAGED,
-    ZIP,
-    check_shape,
-    damaged,
-    read_bytes,
-    to_utf8,
-)
+from ordinal_affect.io.header import column_names, first_row, leave_out_titles, units_rows
+from ordinal_affect.io.sources import ZIP, check_shape, intact, read_bytes, refusal
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _PARQUET = b"PAR1\x15"
 
 
+@recorded
 def read_table(
     path: FilePath,
     *,
@@ -59,7 +53,7 @@ def read_table(
     decimal : {".", ","}, optional
         Needed only where the file leaves open whether 1,234 is a thousand or about one.
     encoding : str, optional
-        Needed for text that is not Unicode or Windows-1252.
+        The code page of text that is not Unicode. By default Windows-1252, with a warning.
     missing : list, optional
         Further cells that mean "missing" outside the labels, such as ``[-99, "skipped"]``.
     labels : list of str, or function, optional
@@ -72,6 +66,8 @@ def read_table(
     DataFrame
         Its index is the row as a spreadsheet shows it: the first row of the file is 1, and
         the header and empty rows count. Messages about a row quote this number.
+        ``attrs["reading"]`` records what was assumed and left out, and ``attrs["missing"]``
+        holds the marks that were given.
 
     Examples
     --------
@@ -84,31 +80,27 @@ def read_table(
     """
     check_choice("header", header, (True, False))
     dialect = Dialect(sheet, separator, decimal, encoding, missing)
-    source = open_table(read_bytes(path), path, dialect, header=header)
+    source = open_table(path, dialect, header=header)
+    note_file(path)
     return as_table(source, dialect, header=header, labels=labels)
 
 
-def open_table(
-    data: bytes, path: FilePath, dialect: Dialect, *, header: bool = True
-) -> Grid | pd.DataFrame:
-    """Open a file's unpacked bytes as a grid of cells or, if Parquet, as the table they are."""
+def open_table(path: FilePath, dialect: Dialect, *, header: bool = True) -> Grid | pd.DataFrame:
+    """Open a file as a grid of cells or, if it is Parquet, as the table that it is."""
+    data = read_bytes(path)
     if data.startswith((ZIP, _OLD_EXCEL)):
         from ordinal_affect.io.workbook import Sheet
 
-        grid: Grid = Sheet(data, path, dialect.sheet)
+        grid: Grid = Sheet(data, path, dialect)
     elif dialect.sheet is not None:
-        raise InputError(
-            f"'{path}' is not a workbook, so it has no sheet {dialect.sheet!r}.", setting="sheet"
-        )
+        error = refusal(path, f"is not a workbook, so it has no sheet {dialect.sheet!r}.")
+        raise error.amended(setting="sheet")
     elif data.startswith(_PARQUET):
         return _read_parquet(data, path)
     else:
-        grid = Delimited(
-            to_utf8(data, path, dialect.encoding), path, dialect.separator, header=header
-        )
+        grid = Delimited(data, path, dialect, header=header)
     if not any(map(any, grid.head)):
-        raise InputError(f"'{path}' is empty, or begins with 100 empty rows. Export it again.")
-    grid.dialect = dialect
+        raise refusal(path, "is empty, or begins with 100 empty rows. Export it again.")
     return grid
 
 
@@ -121,9 +113,8 @@ def as_table(
 ) -> pd.DataFrame:
     """Find the table in what `open_table` gave."""
     if isinstance(source, Grid):
-        source = Body.at(source, first_row(source.head, header=header), header=header).to_frame(
-            labels=labels
-        )
+        top = first_row(source, header=header)
+        source = table_at(source, top, source.head[top] if header else None, labels=labels)
     return without_marks(source, dialect, labels)
 
 
@@ -132,81 +123,79 @@ def without_marks(table: pd.DataFrame, dialect: Dialect, labels: Labels | None) 
     if dialect.marks:
         marks, is_label = [*dialect.codes, *map(str, dialect.marks)], label_test(labels)
         for name in table:
-            if not is_label(name) and table[name].dtype != bool:
-                table[name] = table[name].mask(table[name].isin(marks))
+            cells = table[name]
+            if not is_label(name) and cells.dtype != bool and (marked := cells.isin(marks)).any():
+                table[name] = cells.mask(marked)
     table.attrs["missing"] = dialect.marks
     return table
 
 
-@dataclass(frozen=True)
-class Body:
-    """The rows of a grid from position `start` on, under the names in `header` if there is one.
+def table_at(
+    grid: Grid,
+    top: int,
+    header: Row | None,
+    *,
+    labels: Labels | None = (),
+    hidden: Collection[int] = (),
+    spill: bool = False,
+) -> pd.DataFrame:
+    """Read the table that begins at position `top`, with its header or its first row of data."""
+    leave_out_titles(grid, top, header=header is not None)
+    start = top if header is None else top + 1 + units_rows(grid, top)
+    return rows_from(grid, start, header, labels=labels, hidden=hidden, spill=spill)
 
-    The columns at the positions in `hidden` are dropped before a message could quote them.
+
+def rows_from(
+    grid: Grid,
+    start: int,
+    header: Row | None,
+    *,
+    labels: Labels | None = (),
+    hidden: Collection[int] = (),
+    spill: bool = False,
+) -> pd.DataFrame:
+    """Read the rows of data from position `start` on, and give each column its type.
+
+    The columns at the positions in `hidden` are never read, so no message can quote them.
+    `spill` is as in `Grid.columns`.
     """
-
-    grid: Grid
-    start: int
-    header: Row | None
-    hidden: frozenset[int] = frozenset()
-
-    @classmethod
-    def at(cls, grid: Grid, top: int, *, header: bool = True) -> "Body":
-        """Give the table that begins at position `top`, with its header or its first row."""
-        if not header:
-            return cls(grid, top, None)
-        return cls(grid, top + 1 + units_rows(grid.head, top, grid.path), grid.head[top])
-
-    def to_frame(
-        self, decimal: str | None = None, labels: Labels | None = (), spill: bool = False
-    ) -> pd.DataFrame:
-        """Keep the rows and columns that hold data, and give each column its type."""
-        grid, header = self.grid, self.header
-        width = len(header) if header else max(map(len, grid.head[self.start :]))
-        decimal, is_label = grid.dialect.decimal or decimal, label_test(labels)
-        every = [name or f"column {at}" for at, name in enumerate(header, 1)] if header else None
-        texts = {at for at in range(width) if is_label(every[at] if every else at)}
-        parsed = grid.columns(self.start, width, decimal, spill, texts)
-        columns = [
-            tidy_column(column.combine_chunks()) if pa.types.is_string(column.type) else column
-            for column in parsed.arrays
-        ]
-        used = [
-            position
-            for position, column in enumerate(columns)
-            if column.null_count < len(column) or (header and header[position])
-            if position not in self.hidden
-        ]
-        names: Sequence[Hashable] = range(len(used))
-        if header:
-            every_name = column_names(header[: used[-1] + 1], grid.path)
-            names, header = [every_name[at] for at in used], [header[at] for at in used]
-        columns = [columns[position] for position in used]
-        if not columns:
-            raise InputError(f"'{grid.path}' has no rows of data. Export it again.")
-        keep = data_rows(columns, parsed.written, header or [], self.start, grid.path)
-        index = pd.RangeIndex(self.start + 1, self.start + 1 + len(keep))
-        if not keep.all():
-            columns, index = [column.filter(pa.array(keep)) for column in columns], index[keep]
-        if marks := grid.dialect.words:
-            columns = [
-                without(c, marks) if pa.types.is_string(c.type) and at not in texts else c
-                for at, c in zip(used, columns, strict=True)
-            ]
-        kept = {name for at, name in zip(used, names, strict=True) if at in texts}
-        typed = typed_columns(
-            dict(zip(names, columns, strict=True)), grid, parsed.mark, decimal, kept
+    width = len(header) if header else max(map(len, grid.head[start:]))
+    wanted = [at for at in range(width) if at not in hidden]
+    cells = map(tidy_column, grid.columns(start, width, wanted, spill) if wanted else [])
+    used = {
+        at: column
+        for at, column in zip(wanted, cells, strict=True)
+        if (header and header[at]) or column.null_count or characters(column)
+    }
+    if not used:
+        raise refusal(grid.path, "has no rows of data. Export it again.")
+    names: Sequence[Hashable] = range(len(used))
+    if header:
+        every_name = column_names(header[: max(used) + 1], grid.path)
+        names, header = [every_name[at] for at in used], [header[at] for at in used]
+    columns = list(used.values())
+    keep = data_rows(columns, header or [], start, grid.path)
+    index = pd.RangeIndex(start + 1, start + 1 + len(keep))
+    if not keep.all():
+        columns, index = (
+            pa.record_batch(columns, list(map(str, used))).filter(keep).columns,
+            index[keep],
         )
-        table = pa.table(list(typed.values()), names=list(map(str, typed)))
-        frame = table.to_pandas(use_threads=False)
-        frame.index, frame.columns = index, pd.Index(list(typed))
-        return frame
+    stored = {name for at, name in zip(used, names, strict=True) if at in grid.stored}
+    decimals = {name: grid.dialect.decimal or ("." if name in stored else None) for name in names}
+    as_typed = set(filter(label_test(labels), names)) - stored
+    typed = typed_columns(dict(zip(names, columns, strict=True)), grid, as_typed, decimals)
+    frame = pa.table(typed, names=list(map(str, names))).to_pandas(use_threads=False)
+    frame.index = index
+    if not header:
+        frame.columns = pd.Index(list(names))
+    return frame
 
 
 def _read_parquet(data: bytes, path: FilePath) -> pd.DataFrame:
     from pyarrow import parquet
 
-    try:
+    with intact(path, pa.ArrowException, KeyError, TypeError):
         file = parquet.ParquetFile(pa.BufferReader(data))
         about = file.metadata
         check_shape(about.num_rows, about.num_columns, path)
@@ -216,8 +205,4 @@ def _read_parquet(data: bytes, path: FilePath) -> pd.DataFrame:
         frame = frame.reset_index(
             drop=frame.index.names == [None] and frame.index.dtype.kind == "i"
         )
-    except InputError:
-        raise
-    except (*DAMAGED, pa.ArrowException, KeyError, TypeError) as error:
-        raise damaged(path, error) from error
     return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))

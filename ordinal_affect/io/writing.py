@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ from pyarrow import csv as arrow_csv
 
 from ordinal_affect.core.errors import InputError, LimitError, preview
 from ordinal_affect.core.files import FilePath, atomic_path
+from ordinal_affect.core.reading import as_pandas
 from ordinal_affect.io.cells import FORMULA_START
 
 SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
@@ -18,11 +20,12 @@ _SHEET_SHAPE = (1_048_575, 16_384)
 
 
 def write_table(frame: pd.DataFrame, path: FilePath) -> None:
-    """Write a table as CSV, TSV (either may end in .gz), xlsx or Parquet, by the path's suffix.
+    """Write a pandas or polars table as CSV, TSV (either may end in .gz), xlsx or Parquet.
 
-    The file appears whole or not at all. Numbers keep all their digits. Text that a spreadsheet
-    would run as a formula stays text: in CSV and TSV it gets a leading apostrophe, which
-    `read_table` takes off again. An index is written only if it has a name or holds labels.
+    The path's suffix chooses the format. The file appears whole or not at all. Numbers keep all
+    their digits. Text that a spreadsheet would run as a formula stays text: in CSV and TSV it gets
+    a leading apostrophe, which `read_table` takes off again. An index is written only if it has a
+    name or holds labels.
 
     Examples
     --------
@@ -35,8 +38,6 @@ def write_table(frame: pd.DataFrame, path: FilePath) -> None:
     suffix = next((end for end in SUFFIXES if str(path).lower().endswith(end)), None)
     if suffix is None:
         raise InputError(f"The name '{path}' must end in one of {preview(SUFFIXES, limit=9)}.")
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"Expected a pandas DataFrame; got {type(frame).__name__}.")
     table = _as_arrow(frame)
     with atomic_path(path) as temporary:
         if suffix == ".parquet":
@@ -62,6 +63,8 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 
 def _as_arrow(frame: pd.DataFrame) -> pa.Table:
+    if not isinstance(frame := as_pandas(frame), pd.DataFrame):
+        raise InputError(f"Expected a pandas or polars DataFrame; got {type(frame).__name__}.")
     if any(name is not None for name in frame.index.names) or frame.index.dtype.kind != "i":
         frame = frame.reset_index(allow_duplicates=True) if len(frame) else frame
     columns = [_as_array(column) for _, column in frame.items()]
@@ -138,7 +141,15 @@ def _write_workbook(table: pa.Table, path: Path) -> None:
         written.data_type = "n" if isinstance(value, float) and value - value == 0 else "s"
         return written
 
-    sheet.append([cell(name) for name in table.column_names])
-    for row in zip(*(column.to_pylist() for column in table.columns), strict=True):
-        sheet.append([cell(value) for value in row])
-    book.save(path)
+    # openpyxl leaves its files open if a write fails, and closing them later prints a traceback.
+    packed = BytesIO()
+    try:
+        sheet.append([cell(name) for name in table.column_names])
+        for row in zip(*(column.to_pylist() for column in table.columns), strict=True):
+            sheet.append([cell(value) for value in row])
+        book.save(packed)
+    except BaseException:
+        with suppress(Exception):
+            sheet.close()
+        raise
+    path.write_bytes(packed.getvalue())

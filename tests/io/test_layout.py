@@ -61,7 +61,8 @@ def test_a_row_of_units_is_left_out_with_a_warning(saved):
         ("1,2,3\n4,4,5\n", ["1", "2", "3"]),
         ("Study:,pilot\n\nitem,1,2\nx,4,5\n", ["item", "1", "2"]),
         ("Exported,today\n\ntime,value\n0,4\n1,5\n", ["time", "value"]),
-        ("Pilot, first wave\ntime,value\n0,4\n1,5\n", ["time", "value"]),
+        ("# pilot, first, second\nitem,value\nx,4\n", ["item", "value"]),
+        ("Date,2024-05-01\n\nitem,value\nx,4\n", ["item", "value"]),
         ("Pilot\n\nvalue\n1\n2\n", ["value"]),
         ("x_0,X_0\n1,2\n", ["x_0", "X_0"]),
     ],
@@ -95,3 +96,53 @@ def test_files_joined_in_different_orders_are_refused(saved):
 
 def test_rankings_that_spell_the_header_are_data(saved):
     assert len(read_table(saved("A,B,C\nA,B,C\nB,A,C\n"))) == 2
+
+
+def test_a_title_with_a_comma_is_told_from_a_header_of_two_columns(saved):
+    with pytest.warns(OrdinalAffectWarning, match="above the table"):
+        assert list(read_table(saved("Pilot, wave one\ntime,value\n0,4\n"))) == ["time", "value"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "before,after\nill,late\n1,2\n3,4\n",
+        "Clip:,Rating\nc1,late\nc2,3\nc3,4\n",
+        "Clip:,Rating\njoy,skipped\nfear,3\ncalm,4\n",
+        "item,2024-05-01\n\njoy,late\nfear,3\ncalm,4\n",
+        ",ann,bo\njoy,ill,late\nfear,1,2\ncalm,3,4\n",
+        "item,value,\njoy,late,why\nfear,3,\ncalm,4,\n",
+        "item,\nc1,\nc2,joy\nc3,fear\n",
+        "value\n\nskipped\n1\n2\n",
+    ],
+)
+def test_a_first_row_of_words_is_data(saved, content):
+    assert len(read_table(saved(content))) == 3
+
+
+def test_without_a_header_a_first_row_with_gaps_is_data(saved):
+    assert len(read_table(saved("1,\n2,3\n4,5\n"), header=False)) == 3
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "item,value\njoy,1\nfear,2\n\nword,rater,score\ncalm,ann,3\nrage,bo,4\n",
+        "item,label\nsun,joy\n\nsea,fear,unsure\nsky,joy,sure\n",
+        "item\njoy,3\nfear,4\n",
+    ],
+)
+def test_rows_that_do_not_fit_the_first_header_are_refused(saved, content):
+    with pytest.raises(InputError, match=r"Row \d"):
+        read_table(saved(content))
+
+
+@pytest.mark.parametrize("block", ["M,2.67,3.67\nSD,1.53,\n", "Min,1,2\n\nSD,1.53,1.53\n"])
+def test_no_part_of_a_block_of_summaries_is_left_out_alone(saved, block):
+    with pytest.warns(OrdinalAffectWarning, match="read as data"):
+        assert len(read_table(saved(WIDE + block))) == 5
+
+
+def test_a_total_that_includes_an_item_called_m_is_left_out(saved):
+    with pytest.warns(OrdinalAffectWarning, match="below the table"):
+        assert len(read_table(saved("sex,n\nF,12\nM,15\nTotal,27\n"))) == 2

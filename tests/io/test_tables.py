@@ -31,7 +31,6 @@ AS_SAVED = {
     "no last line end": CLEAN.strip(),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
-    "windows-1252": CLEAN.encode("cp1252"),
     "separate accent": CLEAN.replace("ë", "e\u0308", 1),
     "no-break space": CLEAN.replace("clip 1", "clip\u00a01", 1),
     "typographic minus": CLEAN.replace("-", "\u2212"),
@@ -39,7 +38,6 @@ AS_SAVED = {
     "padded title": "Pilot ratings,,\n,,\n" + CLEAN,
     "export details": "Exported:,2024-01-05\nBy:,lab\n\n" + CLEAN,
     "comments": "# pilot, first wave\n" + CLEAN,
-    "group names": "Design,,Answer\n" + CLEAN,
     "code fence": "```csv\n" + CLEAN + "```\n",
     "empty rows": CLEAN.replace("1.5\n", "1.5\n\n,,\n   \n") + "\n,,\n",
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
@@ -136,3 +134,21 @@ def test_real_files_keep_none_and_padded_ids_and_lose_na(shared):
     music = read_table(shared / "data/music/data/psychopy_long.csv")
     assert music["participant"].iloc[0] == "001"
     assert music["liking"].dtype == float and music["liking"].isna().any()
+
+
+@pytest.mark.parametrize(
+    "content", [CLEAN.encode("cp1252"), "Design,,Answer\n" + CLEAN, "Study,pilot\n\n" + CLEAN]
+)
+def test_a_guess_at_the_code_page_or_the_header_comes_with_a_warning(saved, content):
+    with pytest.warns(OrdinalAffectWarning, match="guessed|above the table"):
+        assert read_table(saved(content)).to_dict("list") == TABLE
+
+
+def test_rows_keep_their_order_and_number_among_ragged_ones_and_cells_of_several_lines(saved):
+    with pytest.warns(OrdinalAffectWarning, match=r"2 rows .* \(3, 6\)"):
+        table = read_table(saved('a,b,c\n1,"x\ny",1\n2,x\n3,x,3,,\n\n4,"x\ny"\n5,x,5\n'))
+    assert table["a"].to_dict() == {2: 1, 3: 2, 4: 3, 6: 4, 7: 5}
+
+
+def test_spaces_and_quotes_inside_a_quoted_cell_stay(saved):
+    assert read_table(saved('a, "b"\n1, "x, ""y"""\n'))["b"].tolist() == ['x, "y"']

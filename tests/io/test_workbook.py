@@ -75,3 +75,11 @@ def test_one_far_cell_is_refused_before_the_sheet_is_built(workbook):
 def test_a_broken_workbook_is_refused(saved):
     with pytest.raises(InputError, match="damaged"):
         read_table(saved(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "old.xls"))
+
+
+def test_stored_numbers_are_neither_labels_nor_grouped_digits(workbook):
+    rows = [["id", "code", "score"], [1.5, "1.10", 1.234], [None, "2", "0,5"]]
+    table = read_table(workbook(Data=rows), labels=["id", "code"], decimal=",")
+    np.testing.assert_equal(
+        table.to_dict("list"), {"id": [1.5, np.nan], "code": ["1.10", "2"], "score": [1.234, 0.5]}
+    )

@@ -1,4 +1,5 @@
 import csv
+import gc
 
 import numpy as np
 import pandas as pd
@@ -74,4 +75,25 @@ def test_cells_of_any_type_are_written(tmp_path, suffix):
 def test_an_unknown_suffix_writes_nothing(tmp_path):
     with pytest.raises(InputError, match="must end in"):
         write_table(pd.DataFrame({"a": [1]}), tmp_path / "out.html")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_polars_table_is_written(tmp_path):
+    polars = pytest.importorskip("polars")
+    write_table(polars.DataFrame({"item": ["1.10", "=a"], "score": [1, 2]}), tmp_path / "out.csv")
+    assert read_table(tmp_path / "out.csv")["item"].tolist() == ["1.10", "=a"]
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("rows", [1, 5000])
+def test_a_workbook_that_cannot_be_written_leaves_one_error_and_no_file(tmp_path, rows):
+    resource = pytest.importorskip("resource")
+    frame, limits = pd.DataFrame({"a": range(rows)}), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="could not be written"):
+            write_table(frame, tmp_path / "out.xlsx")
+        gc.collect()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert not list(tmp_path.iterdir())

@@ -6,16 +6,20 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.columns import column, numbers
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.reading import assume, note, recorded
 from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_choice
-from ordinal_affect.io.annotations.opening import Source, open_grid, table_under
-from ordinal_affect.io.annotations.tidy import described, naming
-from ordinal_affect.io.dialect import Dialect, Settings
+from ordinal_affect.io.annotations.opening import Source, open_export, table_under
+from ordinal_affect.io.annotations.tidy import described
+from ordinal_affect.io.dialect import Settings
+from ordinal_affect.io.sources import naming
 
 COLUMNS = ("ID", "UserID", "ContinuousTask", "VideoTime", "Arousal", "Valence", "VideoName")
 
 
+@recorded
 def read_affectrank(
     path: Source, *, task: str | None = None, **settings: Unpack[Settings]
 ) -> pd.DataFrame:
@@ -50,7 +54,7 @@ def read_affectrank(
     2     clip      7   2.5      1.0     -1.0
     """
     check_choice("task", task, (None, "changes", "continuous"))
-    grid = open_grid(path, dialect := Dialect(**settings))
+    grid = open_export(path, settings)
     table = table_under(grid, COLUMNS, "AffectRank", ["UserID", "VideoName"])
     with naming(grid.path):
         table, changes = _task_rows(table, task)
@@ -60,7 +64,8 @@ def read_affectrank(
             numbers(column(table, name), missing=False)
             for name in ("ID", "VideoTime", "Arousal", "Valence")
         )
-    arousal, valence = dialect.emptied(arousal), dialect.emptied(valence)
+    arousal, valence = grid.dialect.emptied(arousal), grid.dialect.emptied(valence)
+    assume("time unit", "s")
     trace = combine_codes(stimulus, rater)
     rows = np.lexsort((sent, trace))
     # Rows are sent in batches, which may overtake each other; a new pass falls much further back.
@@ -77,7 +82,9 @@ def read_affectrank(
     rows = rows[last]
     if changes:
         arousal, valence = (np.sign(axis.round(3)) + 0.0 for axis in (arousal, valence))
-        rows = rows[(arousal[rows] != 0) | (valence[rows] != 0)]
+        if (paused := (arousal[rows] == 0) & (valence[rows] == 0)).any():
+            note(f"Left out {counted(int(paused.sum()), 'row')} of (0, 0), which marks a pause.")
+        rows = rows[~paused]
     rows = rows[np.lexsort((time[rows], trace[rows]))]
     if not changes:  # the mouse moves more often than the video's clock does
         rows = rows[np.append((np.diff(time[rows]) != 0) | (np.diff(trace[rows]) != 0), True)]
@@ -89,7 +96,7 @@ def read_affectrank(
         "valence": valence[rows],
     }
     kind = "events" if changes else "traces"
-    return described(pd.DataFrame(tidy, index=table.index[rows]), "affectrank", kind)
+    return described(pd.DataFrame(tidy, index=table.index[rows]), "affectrank", kind, grid.dialect)
 
 
 def _task_rows(table: pd.DataFrame, task: str | None) -> tuple[pd.DataFrame, bool]:
@@ -97,12 +104,16 @@ def _task_rows(table: pd.DataFrame, task: str | None) -> tuple[pd.DataFrame, boo
     if (odd := ~np.isin(flags, (0, 1))).any():
         raise InputError(f"ContinuousTask must be 0 or 1; see row {preview(table.index[odd])}.")
     changes = task == "changes" if task else bool((flags == 0).any())
+    if task is None:
+        assume("task", "changes" if changes else "continuous")
     chosen = (flags == 0) == changes
     if not chosen.any():
-        raise InputError(f"No row belongs to the task {task!r}. Leave out task, or name the other.")
+        raise InputError(
+            f"No row belongs to the task {task!r}. Leave out {keyword('task')}, or name the other."
+        )
     if task is None and not chosen.all():
         warn(
             f"Read the changes, and left out {counted(int((~chosen).sum()), 'row')} of the "
-            'continuous task. read_affectrank(path, task="continuous") gives those.'
+            f"continuous task. {keyword('task', 'continuous')} gives those."
         )
     return table[chosen], changes

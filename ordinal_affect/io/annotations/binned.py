@@ -10,6 +10,7 @@ import pandas as pd
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import column, fold, numbers
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.reading import assume, recorded
 from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.io.annotations.opening import (
     RaterFile,
@@ -17,17 +18,20 @@ from ordinal_affect.io.annotations.opening import (
     header_row,
     open_grid,
     rater_files,
+    require_rows,
     table_under,
-    trace_rows,
 )
-from ordinal_affect.io.annotations.tidy import Trace, naming, stack
+from ordinal_affect.io.annotations.tidy import Trace, stack
 from ordinal_affect.io.dialect import Dialect, Settings
 from ordinal_affect.io.grid import Grid
+from ordinal_affect.io.sources import naming, refusal
+from ordinal_affect.io.tables import rows_from
 
 EARLY_CARMA = ("Filename", "Second", "Rating")
 _SCALE = ("lower label", "upper label", "minimum value", "maximum value", "magnitude")
 
 
+@recorded
 def read_carma(
     path: Source, *, pattern: str | None = None, **settings: Unpack[Settings]
 ) -> pd.DataFrame:
@@ -65,6 +69,7 @@ def read_carma(
     return _read_files(path, pattern, "CARMA", Dialect(**settings))
 
 
+@recorded
 def read_darma(
     path: Source, *, pattern: str | None = None, **settings: Unpack[Settings]
 ) -> pd.DataFrame:
@@ -99,16 +104,19 @@ def _read_files(path: Source, pattern: str | None, tool: str, dialect: Dialect) 
         with naming(grid.path):
             for video, table, settings in _tables(grid, tool):
                 stimulus = file.stimulus or PureWindowsPath(video).name or file.name
-                axes = {name: dialect.emptied(axis) for name, axis in _axes(table, tool).items()}
-                columns = _bin_starts(column(table, "Second"), axes)
+                columns = _bin_starts(column(table, "Second"), _axes(table, tool))
                 traces.append(Trace(grid.path, stimulus, _rater(file, stimulus), columns))
                 scales.append({name: settings[name] for name in _SCALE if name in settings})
         if any(fold(scales[0].get(name, now)) != fold(now) for name, now in scales[-1].items()):
-            raise InputError(
-                f"'{grid.path}' was rated on the scale {scales[-1]}, but '{traces[0].path}' on "
-                f"{scales[0]}. Read the files of each scale separately."
+            raise refusal(
+                grid.path,
+                f"was rated on the scale {scales[-1]}, but '{traces[0].path}' on "
+                f"{scales[0]}. Read the files of each scale separately.",
             )
-    stacked = stack(traces, tool.lower())
+    stacked = stack(traces, tool.lower(), dialect)
+    assume("time", "the end of a bin, in seconds")
+    if pattern is None:
+        assume("rater", "the file's name, less the video's")
     stacked.attrs["scale"] = scales[0]
     return stacked
 
@@ -124,14 +132,15 @@ def _tables(grid: Grid, tool: str) -> list[tuple[str, pd.DataFrame, dict[str, st
     rows = ([cell for cell in row if cell] for row in grid.head[: top or 0])
     settings = {fold(row[0]): ", ".join(row[1:]) for row in rows if row}
     if top is None or "multimedia file" not in settings or binned_format(grid) != tool.lower():
-        raise InputError(
-            f"'{grid.path}' is not a file as {tool} writes it, with a row 'Multimedia File' above "
+        raise refusal(
+            grid.path,
+            f"is not a file as {tool} writes it, with a row 'Multimedia File' above "
             f"a row of 'Second' and {'Rating' if tool == 'CARMA' else 'the two axes'}. Use the "
-            "tool's own export, or read_annotations, which recognises the tool."
+            "tool's own export, or read_annotations, which recognises the tool.",
         )
     below = enumerate(grid.head[top + 1 : top + 4], top + 1)
     rule = max((at for at, row in below if "%%" in "".join(row)), default=top)
-    table = trace_rows(grid, rule + 1, grid.head[top])
+    table = require_rows(rows_from(grid, rule + 1, grid.head[top]), grid.path)
     return [(settings["multimedia file"], table, settings)]
 
 
@@ -139,11 +148,11 @@ def _axes(table: pd.DataFrame, tool: str) -> dict[str, Floats]:
     if tool == "CARMA":
         return {"value": numbers(column(table, "Rating"))}
     buttons = [name for name in table if fold(name) in ("button", "b")][-1:]
-    names = [name for name in table if fold(name) != "second" and name not in buttons][:2]
-    if len({"stimulus", "rater", "time", *map(fold, names)}) < 5:
+    names = [name for name in table if fold(name) != "second" and name not in buttons]
+    if len({"stimulus", "rater", "time", *map(fold, names)}) != 5:
         raise InputError(
             f"Expected two axes, not called stimulus, rater or time; got {preview(names)}. "
-            "Rename them in the file."
+            "Rename or remove columns in the file."
         )
     axes = {fold(name): numbers(table[name]) for name in names}
     return (axes | {"button": numbers(table[buttons[0]])}) if buttons else axes

@@ -1,27 +1,42 @@
 """Plain traces: a file of times and values for each rater."""
 
 import re
+from collections import defaultdict
+from collections.abc import Hashable
 from pathlib import Path, PurePosixPath
 from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import find_column, fold, numbers, parse_numbers
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.files import FilePath
-from ordinal_affect.io.annotations.opening import open_grid, rater_files, trace_rows
-from ordinal_affect.io.annotations.tidy import Trace, naming, stack
+from ordinal_affect.core.formats import listing
+from ordinal_affect.core.reading import assume, note, recorded
+from ordinal_affect.core.recording import words
+from ordinal_affect.io.annotations.opening import open_grid, rater_files, require_rows
+from ordinal_affect.io.annotations.tidy import Trace, stack
 from ordinal_affect.io.cells import is_number
 from ordinal_affect.io.dialect import Dialect, Settings
 from ordinal_affect.io.grid import Grid
-from ordinal_affect.io.layout import first_row
+from ordinal_affect.io.header import first_row
+from ordinal_affect.io.sources import naming, refusal
+from ordinal_affect.io.tables import table_at
 
-_TIME = re.compile(r"time|^(t|s|ms|(milli)?sec(ond)?s?|minutes?)\b")
-_SECONDS_PER = {r"(?<![a-z])(ms|msecs?|millis\w*)\b": 1e-3, r"(?<![a-z])min(ute)?s?\b": 60.0}
+_TIME = re.compile(
+    r"(?<!sen)time|\b(zeit|temps|tiempo|elapsed)\b|^(t|s|ms|(milli)?sec(ond)?s?|minutes?)\b"
+)
+_UNITS = {"ms": (r"\b(ms|msecs?|millis\w*)\b", 1e-3), "min": (r"\bmin(ute)?s?\b", 60.0)}
+_START = re.compile(r"\b(start|onset|begin|from)(time)?\b")
+_END = re.compile(r"\b(end|offset|stop|to|duration)(time)?\b")
+_VALUE = re.compile(r"\b(values?|ratings?|data|score|response|annotation)\b")
+_DIMENSION = re.compile(r"valence|arousal|dominance|intensity|tension|engagement")
+_COUNTER = re.compile(r"\b(frames?|sample|index|row|id|trial|subject|participant|rater)\b")
 
 
+@recorded
 def read_trace_folder(
     path: FilePath,
     *,
@@ -33,6 +48,7 @@ def read_trace_folder(
     """Read a folder with one file of times and values per rater, as from FeelTrace or GTrace.
 
     A header is optional. Times are seconds, unless their column's name says ms or minutes.
+    Files of episodes, with a start and an end in each row, are refused.
 
     Parameters
     ----------
@@ -43,7 +59,7 @@ def read_trace_folder(
         ``"{rater}/{stimulus}.csv"``; ``*`` stands for anything. By default the rater is the
         file's name, and the stimulus is the folder or subfolder that holds it.
     time : str, optional
-        By default the column whose name speaks of time, or else the first.
+        By default the column whose name speaks of time or, without a header, the first.
     value : str, optional
         By default every other column that holds numbers.
     **settings
@@ -64,56 +80,131 @@ def read_trace_folder(
     0     clip   ann   0.0    3.0
     1     clip   ann   0.5    4.0
     """
-    files, traces = rater_files(path, pattern), []
-    dialect = Dialect(**settings)
+    files, dialect = rater_files(path, pattern), Dialect(**settings)
     root = Path(path).expanduser().resolve()
     home = (root if root.is_dir() else root.parent).name
+    traces, assumed, measures = [], defaultdict[str, dict[str, None]](dict), {}
     for file in files:
         grid, place = open_grid(file.source, dialect), PurePosixPath(file.name)
         stimulus = file.stimulus or (str(place.parent) if place.parent.name else home)
         with naming(grid.path):
-            columns = _columns(grid, time, value)
+            table = _table(grid)
+            clock = _time_column(table) if time is None else find_column(table, time, "time")
+            names = [find_column(table, value, "value")] if value else _value_columns(table, clock)
+            unit = next((u for u in _UNITS if re.search(_UNITS[u][0], _spelled(clock))), "s")
+            times = numbers(table[clock], missing=False)
+            columns = {"time": times if unit == "s" else (times * _UNITS[unit][1]).round(9)}
+            for label, name in zip(_value_labels(names), names, strict=True):
+                columns[label] = numbers(table[name])
         traces.append(Trace(grid.path, stimulus, file.rater or place.name, columns))
-    return stack(traces, "folder")
-
-
-def _columns(grid: Grid, time: str | None, value: str | None) -> dict[str, Floats]:
-    top = first_row(grid.head, header=True)
-    header = not any(map(is_number, grid.head[top]))
-    table = trace_rows(grid, top + header, grid.head[top] if header else None)
-    if "column 1" in table and table.shape[1] > 2:  # the row numbers that pandas and R add
-        table = table.drop(columns="column 1")
-    clocks = [name for name in table if _TIME.search(fold(name))] or [table.columns[0]]
-    if time is None and len(clocks) > 1:
-        raise InputError(f"{preview(clocks)} could each be the time. Name one, as time=.")
-    clock = clocks[0] if time is None else find_column(table, time, "time")
-    others = [name for name in table if name != clock]
-    if len(others) > 1:
-        others = [name for name in others if not _is_remarks(table[name])] or others
-    others = others if value is None else [find_column(table, value, "value")]
-    if not others:
-        raise InputError("There is only one column. A trace needs a time and a value in each row.")
-    times = numbers(table[clock], missing=False)
-    steps = np.diff(times)
-    if (
-        time is None
-        and not _TIME.search(fold(clock))
-        and (steps < 0).sum() > (steps > 0).sum() / 10
-    ):
-        raise InputError(
-            f"The first column ({preview(times, limit=3)}) often falls, so it is not the time. "
-            "Put the time first, or name its column, as time=."
+        for what, text in {
+            "time": _called([clock]),
+            "time unit": unit,
+            "value": _called(names),
+        }.items():
+            assumed[what][text] = None
+        if "value" in columns and (measure := _DIMENSION.search(fold(names[0]))):
+            measures[measure[0]] = place.name
+    if len(measures) > 1:
+        raise refusal(
+            path,
+            f"mixes traces of {preview(measures)}, as in {preview(measures.values())}. Read each "
+            f"by itself, choosing its files with {keyword('pattern')}.",
         )
-    unit = next((s for name, s in _SECONDS_PER.items() if re.search(name, fold(clock))), None)
-    labels = [fold(name) if header else f"value_{at}" for at, name in enumerate(others, 1)]
-    labels = labels if len(others) > 1 else ["value"]
+    for what in ["time"] * (time is None) + ["time unit"] + ["value"] * (value is None):
+        assume(what, listing(assumed[what], 3))
+    if pattern is None:
+        assume("rater", "the file's name")
+    return stack(traces, "folder", dialect)
+
+
+def _spelled(name: Hashable) -> str:
+    return " ".join(words(name))
+
+
+def _called(names: list[Hashable]) -> str:
+    shown = preview([name + 1 if isinstance(name, int) else name for name in names])
+    return f"column{'s' * (len(names) > 1)} {shown}"
+
+
+def _table(grid: Grid) -> pd.DataFrame:
+    """Read a file's rows, and refuse them if they are episodes."""
+    first = grid.head[top := first_row(grid, header=True)]
+    header = None if any(map(is_number, first)) else first
+    table = require_rows(table_at(grid, top, header), grid.path)
+    if header:
+        names = list(map(_spelled, header))
+        bounds = [name for name in names if _START.search(name) or _END.search(name)]
+        episodes = any(map(_START.search, bounds)) and any(map(_END.search, bounds))
+        episodes &= not any(_TIME.search(name) for name in names if name not in bounds)
+    else:
+        kinds = "".join(dtype.kind for dtype in table.dtypes)
+        labelled = re.match("[if][if]+O", kinds) is not None
+        episodes = labelled and table[2].notna().all() and (table[1] > table[0]).all()
+    if episodes:
+        raise refusal(
+            grid.path,
+            f"holds episodes, each with a start and an end ({preview(first)}), and not a trace. "
+            "A trace has one time and its value in each row.",
+        )
+    # pandas and R add row numbers, without a name.
+    return (
+        table.drop(columns="column 1")
+        if first[0] == "" and header and table.shape[1] > 2
+        else table
+    )
+
+
+def _time_column(table: pd.DataFrame) -> Hashable:
+    if table.shape[1] < 2:
+        raise InputError("There is only one column. A trace needs a time and a value in each row.")
+    if table.columns[0] == 0:
+        steps = np.diff(times := numbers(table[0], missing=False))
+        if (steps < 0).sum() > (steps > 0).sum() / 10:
+            raise InputError(
+                f"The first column ({preview(times, limit=3)}) often falls, so it is not the time. "
+                "Put the time first, or add a header that names it."
+            )
+        return 0
+    clocks = [name for name in table if _TIME.search(_spelled(name))]
+    if len(clocks) != 1:
+        found = (
+            f"{preview(clocks)} could each be"
+            if clocks
+            else f"None of {preview(table.columns)} is named as"
+        )
+        raise InputError(f"{found} the time. Name its column as {keyword('time')}.", setting="time")
+    return clocks[0]
+
+
+def _value_columns(table: pd.DataFrame, clock: Hashable) -> list[Hashable]:
+    """Choose the columns of numbers. One that is merely left over is not taken for the value."""
+    others = [name for name in table if name != clock]
+    remarks = [name for name in others if others[1:] and _is_remarks(table[name])]
+    names = [name for name in others if name not in remarks] or others
+    spelled = _spelled(names[0]) if names else ""
+    named = isinstance(clock, int) or _VALUE.search(spelled) or _DIMENSION.search(spelled)
+    if not names or (len(names) == 1 and not named and (remarks or _COUNTER.search(spelled))):
+        raise InputError(
+            f"None of {preview(table.columns)} is named as the value of the trace. "
+            f"Name its column as {keyword('value')}.",
+            setting="value",
+        )
+    if len(names) < len(others):
+        note(f"Left out the text in {_called(remarks)}.")
+    return names
+
+
+def _value_labels(names: list[Hashable]) -> list[str]:
+    if len(names) == 1:
+        return ["value"]
+    labels = [f"value_{at}" if isinstance(n, int) else fold(n) for at, n in enumerate(names, 1)]
     if len({"stimulus", "rater", "time", *labels}) < len(labels) + 3:
-        raise InputError(f"Not all of {preview(others)} can be values. Name one, as value=.")
-    values = {
-        label: grid.dialect.emptied(numbers(table[name]))
-        for label, name in zip(labels, others, strict=True)
-    }
-    return {"time": times if unit is None else (times * unit).round(9), **values}
+        raise InputError(
+            f"Not all of {preview(names)} can be values. Name one as {keyword('value')}.",
+            setting="value",
+        )
+    return labels
 
 
 def _is_remarks(cells: pd.Series) -> bool:

@@ -12,6 +12,7 @@ from ordinal_affect.core.columns import column_names, fold
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.core.reading import assume, note_file, recorded
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.io.annotations import affectrank, pagan
 from ordinal_affect.io.annotations.binned import binned_format, read_carma, read_darma
@@ -21,8 +22,7 @@ from ordinal_affect.io.annotations.plt import read_plt
 from ordinal_affect.io.annotations.qualtrics import header_rows, read_qualtrics
 from ordinal_affect.io.annotations.tidy import described
 from ordinal_affect.io.dialect import Dialect, Labels, Settings
-from ordinal_affect.io.grid import Grid
-from ordinal_affect.io.sources import read_bytes
+from ordinal_affect.io.grid import TITLE_ROWS, Grid
 from ordinal_affect.io.tables import as_table, open_table, read_table
 
 _READERS: dict[str, Callable[..., pd.DataFrame]] = {
@@ -38,6 +38,7 @@ _READERS: dict[str, Callable[..., pd.DataFrame]] = {
 FORMATS = tuple(_READERS)
 
 
+@recorded
 def read_annotations(
     path: FilePath,
     format: str | None = None,
@@ -105,10 +106,12 @@ def read_annotations(
     if is_folder and format in (None, "carma", "darma", "folder"):
         first: Grid | pd.DataFrame = open_grid(first_file(path, pattern), dialect)
     else:
-        first = open_table(read_bytes(path), path, dialect, header=header is not False)
+        first = open_table(path, dialect, header=header is not False)
     if format is None:
         found = _recognise(first) if isinstance(first, Grid) else None
         format = found or ("folder" if is_folder else "table")
+        if format != "table":
+            assume("format", format)
 
     own: dict[str, Any] = {
         "header": header,
@@ -131,13 +134,14 @@ def read_annotations(
         )
     taken = _found_roles(first, roles or {}, takes - given.keys())
     if format == "table":
+        note_file(path)
         table = as_table(first, dialect, header=header is not False, labels=labels)
-        described(table, "table", "table")
+        described(table, "table", "table", dialect)
     else:
         given |= {"labels": labels or ()} if "labels" in takes else {}
         source = first if isinstance(first, Grid) and not is_folder else path
         table = _READERS[format](source, **given, **taken, **settings)
-    table.attrs.update(missing=dialect.marks, taken=list(taken))
+    table.attrs["taken"] = list(taken)
     return table
 
 
@@ -146,7 +150,9 @@ def _found_roles(
 ) -> dict[str, Any]:
     """Choose the roles that the reader takes, and whose one column the file has."""
     cells = (
-        {fold(cell) for row in first.head[:30] for cell in row} if isinstance(first, Grid) else ()
+        {fold(cell) for row in first.head[:TITLE_ROWS] for cell in row}
+        if isinstance(first, Grid)
+        else ()
     )
     named = {role: column_names(roles.get(role)) for role in ("rater", "time", "value")}
     return {

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Collection, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from ordinal_affect.core.columns import fold
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview, warn
 from ordinal_affect.core.files import FilePath
-from ordinal_affect.io.dialect import Dialect, Labels
-from ordinal_affect.io.grid import Grid
-from ordinal_affect.io.sources import is_hidden, read_bytes
-from ordinal_affect.io.tables import Body, open_table
+from ordinal_affect.core.reading import note_file
+from ordinal_affect.io.dialect import Dialect, Labels, Settings
+from ordinal_affect.io.grid import TITLE_ROWS, Grid
+from ordinal_affect.io.sources import is_hidden, refusal
+from ordinal_affect.io.tables import open_table, table_at
 
 Source = FilePath | Grid  # a grid is a file that `read_annotations` has already opened
-_HEADER_ROWS = 30
 _TABLE_SUFFIX = re.compile(r"\.(csv|tsv|txt|dat|xlsx?)(\.(gz|bz2|xz|zip))?$", re.IGNORECASE)
 _PATTERN_PARTS = {
     "{rater}": "(?P<rater>[^/]+?)",
@@ -27,9 +28,18 @@ _PATTERN_PARTS = {
 
 def open_grid(source: Source, dialect: Dialect) -> Grid:
     """Open a text file or a workbook."""
-    grid = source if isinstance(source, Grid) else open_table(read_bytes(source), source, dialect)
+    if isinstance(source, Grid):
+        return source
+    grid = open_table(source, dialect)
     if not isinstance(grid, Grid):
-        raise InputError(f"'{source}' is Parquet, which no annotation tool writes. Use read_table.")
+        raise refusal(source, "is Parquet, which no annotation tool writes. Use read_table.")
+    return grid
+
+
+def open_export(source: Source, settings: Settings) -> Grid:
+    """Open and record the one file in which a tool exports a study."""
+    grid = open_grid(source, Dialect(**settings))
+    note_file(grid.path)
     return grid
 
 
@@ -41,7 +51,7 @@ def squeezed(name: Hashable) -> str:
 def header_row(grid: Grid, names: Collection[str], start: int = 0) -> int | None:
     """Find the row that holds all these names, in any order and however they are spaced."""
     wanted = set(map(squeezed, names))
-    for position, row in enumerate(grid.head[start:_HEADER_ROWS], start):
+    for position, row in enumerate(grid.head[start:TITLE_ROWS], start):
         words = [cell for cell in row if cell[:1].isalpha()]
         if len(words) >= len(wanted) and wanted <= set(map(squeezed, words)):
             return position
@@ -57,28 +67,23 @@ def table_under(
     """
     top = header_row(grid, names)
     if top is None:
-        raise InputError(
-            f"'{grid.path}' is not a file as {tool} writes it: no row names the columns "
-            f"{preview(names, limit=9)}. Use the tool's own export, or read it as a plain table."
+        raise refusal(
+            grid.path,
+            f"is not a file as {tool} writes it: no row names the columns "
+            f"{preview(names, limit=9)}. Use the tool's own export, or read it as a plain table.",
         )
     own = {squeezed(name): name for name in names}
     header = [own.get(squeezed(cell), cell) for cell in grid.head[top]]
     spills = bool(spill and grid.separator) and header[0] == spill
     while spills and not header[-1]:
         header = header[:-1]
-    body = replace(Body.at(grid, top), header=header)
-    return require_rows(body.to_frame(labels=labels, spill=spills), grid.path)
-
-
-def trace_rows(grid: Grid, start: int, header: list[str] | None) -> pd.DataFrame:
-    """Read the rows of data, from position `start` on."""
-    return require_rows(Body(grid, start, header).to_frame(), grid.path)
+    return require_rows(table_at(grid, top, header, labels=labels, spill=spills), grid.path)
 
 
 def require_rows(table: pd.DataFrame, path: FilePath) -> pd.DataFrame:
     """Refuse an export that has a header and nothing else."""
     if table.empty:
-        raise InputError(f"'{path}' holds no annotations. Export it again.")
+        raise refusal(path, "holds no annotations. Export it again.")
     return table
 
 
@@ -113,7 +118,7 @@ def _tables(source: Source, path: FilePath) -> dict[str, Source]:
             if not file.name.lower().startswith(("readme", "license", "licence"))
         }
     if not found:
-        raise InputError(f"The folder '{path}' holds no CSV, TSV, text or Excel file.")
+        raise InputError(f"The folder '{path}' holds no CSV, TSV, text or Excel file.", path=path)
     return found
 
 
@@ -121,14 +126,17 @@ def rater_files(source: Source, pattern: str | None = None) -> list[RaterFile]:
     """List one file, or the tables in a folder and its subfolders."""
     path = source.path if isinstance(source, Grid) else source
     found = _tables(source, path)
+    note_file(path)
     if pattern is None:
         return [RaterFile(file, _TABLE_SUFFIX.sub("", name)) for name, file in found.items()]
     matcher = _compile(pattern)
     matches = {name: matcher.fullmatch(name) for name in found}
     if others := [name for name, match in matches.items() if not match]:
         if len(others) == len(found):
-            raise InputError(f"No file in '{path}' fits {pattern!r}. It holds {preview(others)}.")
-        warn(f"Left out the files in '{path}' that do not fit {pattern!r}: {preview(others)}.")
+            raise InputError(
+                f"No file in '{path}' fits {pattern!r}. It holds {preview(others)}.", path=path
+            )
+        warn(f"Left out the files that do not fit {pattern!r}: {preview(others)}.")
     return [
         RaterFile(found[name], _TABLE_SUFFIX.sub("", name), **match.groupdict())
         for name, match in matches.items()
@@ -139,7 +147,7 @@ def rater_files(source: Source, pattern: str | None = None) -> list[RaterFile]:
 def _compile(pattern: str) -> re.Pattern[str]:
     if pattern.count("{rater}") != 1 or pattern.count("{stimulus}") > 1:
         raise InputError(
-            "pattern must hold {rater} once, and may hold {stimulus} once, as in "
+            f"{keyword('pattern')} must hold {{rater}} once, and may hold {{stimulus}} once, as in "
             f"'{{stimulus}}_{{rater}}.csv'; got {pattern!r}."
         )
     parts = re.split(r"(\{rater\}|\{stimulus\}|\*)", pattern)

@@ -8,12 +8,16 @@ import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
 from ordinal_affect.core.columns import column, fold, numbers
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.files import FilePath
+from ordinal_affect.core.reading import assume, recorded
 from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_choice
-from ordinal_affect.io.annotations.opening import Source, open_grid, table_under
-from ordinal_affect.io.annotations.tidy import described, naming
-from ordinal_affect.io.dialect import Dialect, Settings
+from ordinal_affect.io.annotations.opening import Source, open_export, table_under
+from ordinal_affect.io.annotations.tidy import described
+from ordinal_affect.io.dialect import Settings
+from ordinal_affect.io.sources import naming, quoted_name, refusal
 
 COLUMNS = (
     "OriginalName",
@@ -30,6 +34,7 @@ _CLOSING_VALUES = (0, -100)
 _END_TOLERANCE = 2.0
 
 
+@recorded
 def read_pagan(
     path: Source,
     *,
@@ -80,13 +85,15 @@ def read_pagan(
     """
     check_choice("mode", mode, (None, "ranktrace", "gtrace", "btrace"))
     check_choice("attempts", attempts, ("last", "first", "all"))
-    grid = open_grid(path, dialect := Dialect(**settings))
+    grid = open_export(path, settings)
     table = table_under(
         grid, COLUMNS, "PAGAN", [*COLUMNS[:4], "ExternalPID", rater], spill="OriginalName"
     )
     with naming(grid.path):
         stimulus, stimuli = _stimuli(table)
-        person, people = label_codes(column(table, rater or _rater_column(table), "rater"))
+        if rater is None:
+            assume("rater", f"column {(rater := _rater_column(table))!r}")
+        person, people = label_codes(column(table, rater, "rater"))
         session = label_codes(column(table, "SessionID"))[0]
         stamp, time, value = (numbers(column(table, name), missing=False) for name in COLUMNS[4:])
     trace = combine_codes(stimulus, person)
@@ -100,7 +107,7 @@ def read_pagan(
     begins = np.diff(attempt, prepend=-1) > 0
     opening = begins & (time <= _END_TOLERANCE) & (value == 0)
     real = ~(opening | closing)
-    mode = _check_mode(mode, value[real], table.index[rows[real]], str(grid.path))
+    mode = _check_mode(mode, value[real], table.index[rows[real]], grid.path)
 
     heads = np.flatnonzero(begins)
     log = pd.DataFrame(
@@ -112,6 +119,8 @@ def read_pagan(
         }
     )
     number = _number_attempts(log, attempts)
+    assume("time unit", "ms")
+    assume("attempts", "all" if attempts == "all" else f"the {attempts} that got furthest")
     raters = people[person[rows[heads]]]
     if number.max() > 1:
         raters = pd.Index(
@@ -128,15 +137,15 @@ def read_pagan(
         value[closing] = value[np.flatnonzero(closing) - 1]
         keep[:-1] &= begins[1:] | (np.diff(time) > 0)
     if not keep.any():
-        raise InputError(f"'{grid.path}' holds only attempts that were opened and left.")
+        raise refusal(grid.path, "holds only attempts that were opened and left.")
     tidy = {
         "stimulus": stimuli[stimulus[rows[keep]]],
         "rater": raters[attempt[keep]],
         "time": time[keep],
-        "value": dialect.emptied(value[keep]),
+        "value": grid.dialect.emptied(value[keep]),
     }
     kind = "events" if mode == "btrace" else "traces"
-    return described(pd.DataFrame(tidy, index=table.index[rows[keep]]), "pagan", kind)
+    return described(pd.DataFrame(tidy, index=table.index[rows[keep]]), "pagan", kind, grid.dialect)
 
 
 def _rater_column(table: pd.DataFrame) -> str:
@@ -186,19 +195,23 @@ def _split_attempts(session: Ints, time: Floats, value: Floats) -> tuple[Ints, B
     return attempt, marked & (time >= earliest[attempt])
 
 
-def _check_mode(mode: str | None, values: Floats, rows: pd.Index, path: str) -> str:
+def _check_mode(mode: str | None, values: Floats, rows: pd.Index, path: FilePath) -> str:
     is_event = np.abs(values) == 1
     if mode == "btrace" and not is_event.all():
         raise InputError(
             f"BTrace writes only +1 and -1, but '{path}' has {values[~is_event][0]:g} in row "
-            f"{rows[~is_event][0]}. Leave out mode, or name the right one."
+            f"{rows[~is_event][0]}. Leave out {keyword('mode')}, or name the right one.",
+            path=path,
         )
     if mode is None and len(values) > 1 and is_event.all():
         warn(
-            f"Every value in '{path}' is +1 or -1, so it was read as BTrace events, for "
-            'from_changes. If it is a trace, use read_pagan(path, mode="ranktrace").'
+            f"Every value in {quoted_name(path)} is +1 or -1, so it was read as BTrace events, for "
+            f"from_changes. If it is a trace, give {keyword('mode', 'ranktrace')}."
         )
+        assume("mode", "BTrace")
         return "btrace"
+    if mode is None:
+        assume("mode", "RankTrace")
     return mode or "ranktrace"
 
 
@@ -221,7 +234,8 @@ def _report(log: pd.DataFrame, number: Ints, owners: pd.MultiIndex) -> None:
     if (repeats := (number == 0) & moved).any():
         warn(
             f"Left out {counted(int(repeats.sum()), 'attempt')} at a video that the same person "
-            f'annotated again: {preview(owners[repeats], limit=3)}. attempts="all" keeps them.'
+            f"annotated again: {preview(owners[repeats], limit=3)}. "
+            f"{keyword('attempts', 'all')} keeps them."
         )
     if (opened := (number == 0) & ~moved).any():
         warn(f"Left out {counted(int(opened.sum()), 'attempt')} with no input from the rater.")

@@ -8,12 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.columns import column, column_names, find_column, fold
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, warn
-from ordinal_affect.io.annotations.opening import Source, header_row, open_grid, squeezed
-from ordinal_affect.io.annotations.tidy import described, naming
-from ordinal_affect.io.dialect import Dialect, Labels, Settings, label_test
+from ordinal_affect.core.reading import assume, note, recorded
+from ordinal_affect.io.annotations.opening import Source, header_row, open_export, squeezed
+from ordinal_affect.io.annotations.tidy import described
+from ordinal_affect.io.dialect import Labels, Settings, label_test
 from ordinal_affect.io.grid import Grid
-from ordinal_affect.io.tables import Body, without_marks
+from ordinal_affect.io.sources import naming, refusal
+from ordinal_affect.io.tables import rows_from, without_marks
 
 # Each is matched against all the header rows, without spaces, since users may rename columns.
 _PERSONAL = {
@@ -36,6 +39,7 @@ _NOT_RESPONSES |= {"survey preview spam", "imported spam", "offline survey previ
 _UNANSWERED = -99
 
 
+@recorded
 def read_qualtrics(
     path: Source,
     *,
@@ -76,27 +80,33 @@ def read_qualtrics(
       ResponseId  Q1
     3        R_1   4
     """
-    grid = open_grid(path, dialect := Dialect(**settings))
+    grid = open_export(path, settings)
     headers = header_rows(grid)
     if not headers:
-        raise InputError(
-            f"'{grid.path}' is not a file as Qualtrics writes it, with a row of column names above "
-            "a row of questions. Export the responses as CSV, or read it as a plain table."
+        raise refusal(
+            grid.path,
+            "is not a file as Qualtrics writes it, with a row of column names above "
+            "a row of questions. Export the responses as CSV, or read it as a plain table.",
         )
     names, wording = grid.head[headers[0]], grid.head[headers[min(1, len(headers) - 1)]]
     cells = [(at, cell) for row in headers for at, cell in enumerate(grid.head[row])]
     personal = frozenset(at for at, cell in cells if _plain(cell) in _PERSONAL)
     # Answers are written with a decimal point, and "1,3" lists two choices.
-    decimal = None if grid.separator == ";" else "."
+    if grid.separator != ";":
+        grid.dialect.decimal = grid.dialect.decimal or "."
     labels = [rater, *filter(label_test(labels), names)]
-    table = Body(grid, headers[-1] + 1, names, hidden=personal).to_frame(decimal, labels)
-    table = _without_unanswered(without_marks(_real_responses(table).copy(), dialect, labels))
+    table = rows_from(grid, headers[-1] + 1, names, labels=labels, hidden=personal)
+    if personal:
+        note(f"Left out {counted(len(personal), 'column')} that could identify a person.")
+    table = without_marks(_real_responses(table).copy(), grid.dialect, labels)
+    table = _without_unanswered(table)
     texts = {name: text for name, text in zip(names, wording, strict=False) if name in table}
     if questions is not None:
+        assume("rater", f"column {rater!r}")
         with naming(grid.path):
             table = _long(table, [str(name) for name in column_names(questions)], rater)
     table.attrs["questions"] = texts
-    return described(table, "qualtrics", "table")
+    return described(table, "qualtrics", "table", grid.dialect)
 
 
 def header_rows(grid: Grid) -> list[int]:
@@ -154,7 +164,7 @@ def _long(table: pd.DataFrame, patterns: list[str], rater: str) -> pd.DataFrame:
         chosen += found or [find_column(table, pattern, "questions")]
     items = pd.Index([name for name in dict.fromkeys(chosen) if name != raters.name])
     if items.empty:
-        raise InputError("questions must name at least one column besides the rater's.")
+        raise InputError(f"{keyword('questions')} must name a column besides the rater's.")
     values = pd.concat([table[name] for name in items])
     tidy = {
         "item": items.repeat(len(table)),

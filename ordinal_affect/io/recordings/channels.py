@@ -8,7 +8,9 @@ from typing import TypeVar
 import numpy as np
 
 from ordinal_affect.core.columns import column_names, fold
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.reading import assume
 from ordinal_affect.core.recording import KINDS, Signal, kind_of, words
 from ordinal_affect.core.settings import check_choice
 
@@ -30,7 +32,7 @@ def assign_kinds(
     stated = {fold(name): kind for name, kind in (kinds or {}).items()}
     if unknown := set(stated) - set(map(fold, channels)):
         raise InputError(
-            f"kinds names {preview(sorted(unknown))}, but the signals are "
+            f"{keyword('kinds')} names {preview(sorted(unknown))}, but the signals are "
             f"{preview(channels, limit=20)}."
         )
     groups: dict[tuple[object, ...], dict[str, Signal]] = {}
@@ -82,7 +84,7 @@ def select_channels(names: Collection[Name], wanted: str | Sequence[str]) -> lis
         ]
         if not found:
             raise InputError(
-                f"signals names {one!r}, but the recording holds {preview(names, 20)}."
+                f"{keyword('signals')} names {one!r}, but the recording holds {preview(names, 20)}."
             )
         chosen += found
     return list(dict.fromkeys(chosen))
@@ -96,6 +98,8 @@ def _in_microsiemens(signal: Signal, name: str, *, stated: bool) -> Signal:
             "microsiemens. Convert it, or give it the kind 'generic'; if it is in microsiemens "
             "after all, give it the kind 'eda'."
         )
+    if not unit:
+        assume(f"unit of {name!r}", "µS")
     factor = _MICROSIEMENS.get(unit, 1)
     limits = signal.limits and (signal.limits[0] * factor, signal.limits[1] * factor)
     return replace(signal, values=signal.values * factor, unit="µS", limits=limits)

@@ -7,8 +7,10 @@ from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import numbers, parse_numbers
 from ordinal_affect.core.errors import InputError, LimitError, counted, preview, warn
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.core.reading import assume
 from ordinal_affect.core.recording import UNIX_TIMES_FROM, words
 from ordinal_affect.core.settings import check_choice
+from ordinal_affect.io.sources import quoted_name
 
 PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _UNIT_WORDS = {"msec": "ms", "millis": "ms", "milliseconds": "ms", "microseconds": "us", "µs": "us"}
@@ -31,6 +33,7 @@ def read_times(cells: pd.Series, unit: str | None = None) -> tuple[Floats, float
         unit = next((word for word in named if word in PER_SECOND), None)
     if unit is None:  # a date between 2001 and 2096 shows its unit by its size
         unit = next((u for u, per in PER_SECOND.items() if 1e9 < floats[0] / per < 4e9), "s")
+        assume("time unit", unit)
     per_second, first = PER_SECOND[unit], floats.min()
     if first / per_second > UNIX_TIMES_FROM:
         return (floats - first) / per_second, float(first / per_second)
@@ -105,7 +108,7 @@ def keep_empty_rows(table: pd.DataFrame, path: FilePath) -> pd.DataFrame:
     whole = table.reindex(pd.RangeIndex(table.index[0], table.index[-1] + 1))
     empty = whole.index.difference(table.index)
     warn(
-        f"'{path}' has {counted(len(empty), 'empty row')} among its samples ({preview(empty)}), "
-        "each taken as a missing sample. Remove them if no time passed there."
+        f"{quoted_name(path)} has {counted(len(empty), 'empty row')} among its samples "
+        f"({preview(empty)}), each taken as a missing sample. Remove them if no time passed there."
     )
     return whole

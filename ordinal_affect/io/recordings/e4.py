@@ -13,11 +13,13 @@ from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import numbers
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.core.reading import note_file, recorded
 from ordinal_affect.core.recording import UNIX_TIMES_FROM, BeatIntervals, Recording, Signal
 from ordinal_affect.io.delimited import Delimited
+from ordinal_affect.io.dialect import Dialect
 from ordinal_affect.io.recordings.clock import keep_empty_rows, read_times
-from ordinal_affect.io.sources import DAMAGED, damaged, read_bytes, to_utf8
-from ordinal_affect.io.tables import Body
+from ordinal_affect.io.sources import intact, naming, read_bytes, refusal
+from ordinal_affect.io.tables import rows_from
 
 # Each sensor's unit and usual rate.
 SENSORS = {
@@ -37,6 +39,7 @@ def sensor_of(name: str) -> str | None:
     return (match[1] or match[2]).lower() if match else None
 
 
+@recorded
 def read_e4(path: FilePath) -> Recording:
     """Read an Empatica E4 session from its folder or its zip.
 
@@ -64,20 +67,23 @@ def read_e4(path: FilePath) -> Recording:
     hr       1.0   10.0
     """
     path = Path(path).expanduser()
+    note_file(path)
     files: dict[str, _File] = {}
     for name, data in _contents(path):
         sensor = str(sensor_of(name))
         if sensor in files:
-            raise InputError(
-                f"'{path}' holds both '{files[sensor].path}' and '{name}'. Read one session at a "
-                "time, each from its own folder or zip."
+            raise refusal(
+                path,
+                f"holds both '{files[sensor].path}' and '{name}'. Read one session at a "
+                "time, each from its own folder or zip.",
             )
         files[sensor] = _File(data, name)
     starts = {name: file.start() for name, file in files.items() if name != "tags" and file.rows}
     if not starts:
-        raise InputError(
-            f"'{path}' holds no E4 data. Expected EDA.csv, BVP.csv, TEMP.csv, ACC.csv, HR.csv or "
-            "IBI.csv in it; for a folder of sessions, name one of them."
+        raise refusal(
+            path,
+            "holds no E4 data. Expected EDA.csv, BVP.csv, TEMP.csv, ACC.csv, HR.csv or "
+            "IBI.csv in it; for a folder of sessions, name one of them.",
         )
     origin = min(starts.values())
     signals: dict[str, Signal | BeatIntervals] = {
@@ -101,19 +107,14 @@ def _contents(path: Path) -> Iterator[tuple[str, bytes]]:
                 yield str(file), read_bytes(file)
         return
     if not path.exists():
-        raise InputError(f"There is no folder or zip '{path}'. Check its name.")
+        raise InputError(f"There is no folder or zip '{path}'. Check its name.", path=path)
     if path.suffix.lower() == ".csv":
-        raise InputError(f"'{path}' is one file. Name the E4 session's folder or zip.")
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = [member for member in archive.infolist() if sensor_of(member.filename)]
-            check_unpacked(sum(member.file_size for member in members), path.stat().st_size, path)
-            for member in members:
-                yield f"{path}/{member.filename}", archive.read(member)
-    except InputError:
-        raise
-    except DAMAGED as error:
-        raise damaged(path, error) from error
+        raise refusal(path, "is one file. Name the E4 session's folder or zip.")
+    with intact(path), zipfile.ZipFile(path) as archive:
+        members = [member for member in archive.infolist() if sensor_of(member.filename)]
+        check_unpacked(sum(member.file_size for member in members), path.stat().st_size, path)
+        contents = [(f"{path}/{member.filename}", archive.read(member)) for member in members]
+    yield from contents
 
 
 class _File:
@@ -121,7 +122,7 @@ class _File:
 
     def __init__(self, data: bytes, path: str) -> None:
         self.path = path
-        self.grid = Delimited(to_utf8(data, path), path, None, header=False)
+        self.grid = Delimited(data, path, Dialect(), header=False)
         self.rows = [at for at, row in enumerate(self.grid.head) if any(row)]
 
     def lines(self) -> list[list[str]]:
@@ -135,9 +136,10 @@ class _File:
         try:
             times, origin = read_times(pd.Series([cell]), "s")
         except InputError:
-            raise InputError(
-                f"'{self.path}' has {preview([cell])} where the E4 writes a time, in Unix seconds "
-                "or as 2024-05-31 14:00:00. Use the file as it was exported."
+            raise refusal(
+                self.path,
+                f"has {preview([cell])} where the E4 writes a time, in Unix seconds "
+                "or as 2024-05-31 14:00:00. Use the file as it was exported.",
             ) from None
         return float(times[0]) if origin is None else origin
 
@@ -145,11 +147,12 @@ class _File:
         return self.instant(self.grid.head[self.rows[0]][0])
 
     def data(self, skipped: int, width: int) -> pd.DataFrame:
-        table = Body(self.grid, self.rows[skipped], None).to_frame()
+        table = rows_from(self.grid, self.rows[skipped], None)
         if table.shape[1] != width:
-            raise InputError(
-                f"'{self.path}' has {table.shape[1]} columns where the E4 writes {width}. "
-                "Use the file as it was exported, with decimal points."
+            raise refusal(
+                self.path,
+                f"has {table.shape[1]} columns where the E4 writes {width}. "
+                "Use the file as it was exported, with decimal points.",
             )
         return table
 
@@ -158,18 +161,20 @@ class _File:
 
     def signal(self, sensor: str, origin: float) -> Signal:
         if len(self.rows) < 3:
-            raise InputError(f"'{self.path}' holds no samples. Export it again, or remove it.")
+            raise refusal(self.path, "holds no samples. Export it again, or remove it.")
         cell = self.grid.head[self.rows[1]][0]
         rate = pd.to_numeric(cell.replace(",", "."), errors="coerce")
         if not 0 < rate < np.inf:
             raise InputError(
                 f"The second row of '{self.path}' must be the sampling rate; it is "
-                f"{preview([cell])}. Use the file as it was exported."
+                f"{preview([cell])}. Use the file as it was exported.",
+                path=self.path,
             )
         if self.start() < UNIX_TIMES_FROM and rate != SENSORS[sensor][1]:
-            raise InputError(
-                f"'{self.path}' lacks the first two rows, in which the E4 writes a time and a "
-                "rate. Use the file as it was exported."
+            raise refusal(
+                self.path,
+                "lacks the first two rows, in which the E4 writes a time and a "
+                "rate. Use the file as it was exported.",
             )
         table = keep_empty_rows(self.data(2, 3 if sensor == "acc" else 1), self.path)
         values, start = self.values(table), self.start() - origin
@@ -182,7 +187,5 @@ class _File:
         if len(self.rows) < 2:
             return BeatIntervals([], [])
         times, intervals = self.values(self.data(1, 2)).T
-        try:
+        with naming(self.path):
             return BeatIntervals(intervals, times + (self.start() - origin))
-        except InputError as error:
-            raise InputError(f"'{self.path}': {error}") from None

@@ -7,13 +7,15 @@ from pathlib import Path
 import edfio
 
 from ordinal_affect.core.columns import fold
-from ordinal_affect.core.errors import InputError
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.core.reading import note_file, recorded
 from ordinal_affect.core.recording import Recording, Signal
 from ordinal_affect.io.recordings.channels import assign_kinds, select_channels
-from ordinal_affect.io.sources import DAMAGED, damaged, read_bytes
+from ordinal_affect.io.sources import intact, read_bytes, refusal
 
 
+@recorded
 def read_edf(
     path: FilePath,
     *,
@@ -38,23 +40,21 @@ def read_edf(
         neither is kept.
     """
     data = read_bytes(path)
-    try:
-        with warnings.catch_warnings():
-            # edfio only warns of a file that is cut short or cannot be calibrated.
-            warnings.simplefilter("error", UserWarning)
-            edf = edfio.read_edf(data)
-            continuous = edf.is_continuous
-            wanted = edf.labels if signals is None else select_channels(edf.labels, signals)
-            events = [annotation.onset for annotation in edf.annotations]
-            channels = [(one.label, _signal(one)) for one in edf.signals if one.label in wanted]
-    except InputError:
-        raise
-    except (*DAMAGED, UserWarning, LookupError, ArithmeticError) as error:
-        raise damaged(path, error) from error
+    note_file(path)
+    with intact(path, UserWarning, LookupError, ArithmeticError), warnings.catch_warnings():
+        # edfio only warns of a file that is cut short or cannot be calibrated.
+        warnings.simplefilter("error", UserWarning)
+        edf = edfio.read_edf(data)
+        continuous = edf.is_continuous
+        wanted = edf.labels if signals is None else select_channels(edf.labels, signals)
+        events = [annotation.onset for annotation in edf.annotations]
+        channels = [(one.label, _signal(one)) for one in edf.signals if one.label in wanted]
     if not continuous:
-        raise InputError(f"'{path}' has pauses (EDF+D). Export each continuous part by itself.")
+        raise refusal(path, "has pauses (EDF+D). Export each continuous part by itself.")
     if len(dict(channels)) < len(channels):
-        raise InputError(f"'{path}' gives several signals one label. Name the others in signals.")
+        raise refusal(
+            path, f"gives several signals one label. Name the others in {keyword('signals')}."
+        )
     unread = {fold(label) for label in edf.labels if label not in wanted}
     kinds = {name: kind for name, kind in (kinds or {}).items() if fold(name) not in unread}
     return Recording(assign_kinds(dict(channels), kinds), events=events, name=Path(path).stem)

@@ -1,24 +1,31 @@
 """Action units and head pose, as OpenFace 1 and 2 and py-feat write them."""
 
 import re
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
 from ordinal_affect.core.columns import fold, numbers
-from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.conduct import keyword
+from ordinal_affect.core.errors import counted, preview, warn
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.core.reading import assume, note_file, recorded
 from ordinal_affect.core.recording import Recording, Signal
 from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.settings import check_number
+from ordinal_affect.io.dialect import Dialect
+from ordinal_affect.io.header import first_row
 from ordinal_affect.io.recordings.clock import even_samples
-from ordinal_affect.io.recordings.landmarks import read_without_landmarks
 from ordinal_affect.io.recordings.signal_table import file_name
+from ordinal_affect.io.sources import quoted_name, refusal
+from ordinal_affect.io.tables import open_table, table_at
 
 MIN_CONFIDENCE = 0.75
 MAX_FACES = 50
 _UNIT = re.compile(r"au(\d\d)(_[rc])?")
+_LANDMARK = re.compile(r"(eye_lmk_)?[xyzXYZp]_\d+")
 _EMOTIONS = ("anger", "disgust", "fear", "happiness", "sadness", "surprise", "neutral")
 _RADIANS = {"pose_rx": "pitch", "pose_ry": "yaw", "pose_rz": "roll"}
 _POSITION = {"pose_tx": "x", "pose_ty": "y", "pose_tz": "z"}
@@ -28,13 +35,19 @@ def _spelling(name: object) -> str:
     return re.sub("[ -]", "_", fold(name))
 
 
-def has_action_units(table: pd.DataFrame) -> bool:
+def has_action_units(names: Iterable[Hashable]) -> bool:
     """Tell a face tracker's table from one of other signals."""
-    return any(_UNIT.fullmatch(_spelling(name)) for name in table)
+    return any(_UNIT.fullmatch(_spelling(name)) for name in names)
 
 
+@recorded
 def read_faces(
-    path: FilePath, *, rate: float | None = None, face: int | str | None = None
+    path: FilePath,
+    *,
+    rate: float | None = None,
+    face: int | str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
 ) -> Recording:
     """Read the output of OpenFace 1, OpenFace 2 or py-feat for one video.
 
@@ -49,6 +62,8 @@ def read_faces(
     face : int or str, optional
         The one face to read: its `face_id` or `Identity`, or without those its place from the
         left, counted from 0.
+    decimal, encoding : str, optional
+        As in `read_table`.
 
     Returns
     -------
@@ -64,7 +79,19 @@ def read_faces(
     >>> read_faces(path)["face"].channel("AU12").values
     array([ 2., nan])
     """
-    return face_recording(read_without_landmarks(path), path, rate, face)
+    table = read_without_landmarks(path, Dialect(decimal=decimal, encoding=encoding))
+    return face_recording(table, path, rate, face)
+
+
+def read_without_landmarks(path: FilePath, dialect: Dialect) -> pd.DataFrame:
+    """Read a table, less the landmarks that fill most of a face tracker's export."""
+    grid = open_table(path, dialect)
+    note_file(path)
+    if isinstance(grid, pd.DataFrame):
+        return grid
+    header = grid.head[top := first_row(grid, header=True)]
+    landmarks = {at for at, name in enumerate(header) if _LANDMARK.fullmatch(name)}
+    return table_at(grid, top, header, hidden=landmarks if has_action_units(header) else ())
 
 
 def face_recording(
@@ -72,17 +99,19 @@ def face_recording(
 ) -> Recording:
     """Do the work of `read_faces` on the table that was read from `path`."""
     if not has_action_units(table):
-        raise InputError(f"'{path}' holds no action units. Run OpenFace with -aus, or py-feat.")
+        raise refusal(path, "holds no action units. Run OpenFace with -aus, or py-feat.")
     if table.empty:
-        raise InputError(f"'{path}' has a header but no frames. Run the tracker again.")
+        raise refusal(path, "has a header but no frames. Run the tracker again.")
     # Of the names that differ only in case, such as x_0 and X_0, none is needed.
     table = table.rename(columns=_spelling)
     if "input" in table and table["input"].nunique() > 1:
-        raise InputError(
-            f"'{path}' covers several videos or images ({preview(table['input'].unique())}). "
-            "Write one file per video."
+        raise refusal(
+            path,
+            f"covers several videos or images ({preview(table['input'].unique())}). "
+            "Write one file per video.",
         )
     is_openface = any(name.startswith("au") and name.endswith(("_r", "_c")) for name in table)
+    assume("format", "OpenFace" if is_openface else "py-feat")
     channels = _channels(table)
     values = np.column_stack(list(channels.values()))
     tracked = ~np.isnan(values.sum(axis=1))
@@ -97,9 +126,11 @@ def face_recording(
     moments, moment = np.unique(times, return_inverse=True)
     who, names = _identities(table, moment, tracked, path)
     if len(names) > MAX_FACES and face is None:
-        raise InputError(f"'{path}' has {len(names)} faces, over {MAX_FACES}. Choose one as face.")
+        raise refusal(
+            path, f"has {len(names)} faces, over {MAX_FACES}. Choose one as {keyword('face')}."
+        )
     if face is not None and fold(face) not in map(fold, names):
-        raise InputError(f"'{path}' has no face {face!r}, only {preview(names)}.")
+        raise refusal(path, f"has no face {face!r}, only {preview(names)}.")
 
     signals = {}
     for code, name in enumerate(names):
@@ -110,8 +141,8 @@ def face_recording(
             if len(twice := np.flatnonzero(np.bincount(moment[rows]) > 1)):
                 frames[twice] = np.nan
                 warn(
-                    f"In {counted(len(twice), 'frame')} of '{path}', several rows could be face "
-                    f"{name}. Those frames are missing."
+                    f"In {counted(len(twice), 'frame')} of {quoted_name(path)}, several rows "
+                    f"could be face {name}. Those frames are missing."
                 )
             samples, own_rate = even_samples(moments, frames, f"'{path}'")
             signals["face" if face is not None or len(names) == 1 else f"face_{name}"] = Signal(
@@ -143,12 +174,15 @@ def _times(table: pd.DataFrame, path: FilePath, rate: float | None, first_frame:
     if rate is None and "timestamp" in table:
         return numbers(table["timestamp"], missing=False)
     if "frame" not in table:
-        raise InputError(
-            f"'{path}' has no column frame, so it describes still images and has no windows. "
-            "Read it with read_table."
+        raise refusal(
+            path,
+            "has no column frame, so it describes still images and has no windows. "
+            "Read it with read_table.",
         )
     if rate is None:
-        raise InputError(f"'{path}' numbers its frames but does not time them. Give their rate.")
+        raise refusal(
+            path, f"numbers its frames but does not time them. Give their {keyword('rate')}."
+        )
     check_number("rate", rate, above=0)
     return (numbers(table["frame"], missing=False) - first_frame) / rate
 
@@ -165,11 +199,13 @@ def _identities(
     if counts.max(initial=0) <= 1:
         return who, ["0"]
     if "facerectx" not in table:
-        raise InputError(
-            f"'{path}' has several rows for one moment, and no face_id to tell them apart. "
-            "Keep one video per file; if the timestamps repeat, give the frames' rate."
+        raise refusal(
+            path,
+            f"has several rows for one moment, and no face_id to tell them apart. "
+            f"Keep one video per file; if the timestamps repeat, give {keyword('rate')}.",
         )
     # Without identities, faces are told apart by where they sit in the fullest frames.
+    assume("faces", "told apart by their place from the left")
     place, rows = numbers(table["facerectx"]), np.flatnonzero(tracked)
     full = rows[counts[moment[rows]] == counts.max()]
     full = full[np.lexsort((place[full], moment[full]))].reshape(-1, counts.max())

@@ -6,17 +6,23 @@ from pathlib import Path
 
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.recording import Recording
+from ordinal_affect.io.dialect import Dialect
 from ordinal_affect.io.recordings.channels import select_channels
 from ordinal_affect.io.recordings.e4 import read_e4, sensor_of
-from ordinal_affect.io.recordings.faces import face_recording, has_action_units
-from ordinal_affect.io.recordings.landmarks import read_without_landmarks
+from ordinal_affect.io.recordings.faces import (
+    face_recording,
+    has_action_units,
+    read_without_landmarks,
+)
 from ordinal_affect.io.recordings.signal_table import table_recording
-from ordinal_affect.io.sources import is_hidden
+from ordinal_affect.io.sources import is_hidden, refusal
 
 SUFFIXES = (".csv", ".tsv", ".gz", ".zip", ".edf", ".xlsx", ".parquet")
 
 
+@recorded
 def read_recording(
     path: FilePath,
     *,
@@ -26,6 +32,8 @@ def read_recording(
     signals: str | Sequence[str] | None = None,
     kinds: Mapping[str, str] | None = None,
     face: int | str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
 ) -> Recording:
     """Read an E4 folder or zip, an EDF file, a face tracker's output or a table of signals.
 
@@ -39,7 +47,7 @@ def read_recording(
         from ordinal_affect.io.recordings.edf import read_edf
 
         return read_edf(file, signals=signals, kinds=kinds)
-    table = read_without_landmarks(file)
+    table = read_without_landmarks(file, Dialect(decimal=decimal, encoding=encoding))
     if has_action_units(table):
         return _only(face_recording(table, file, rate, face), signals)
     return table_recording(table, file, time, time_unit, rate, signals, kinds)
@@ -73,7 +81,7 @@ def find_recordings(path: FilePath) -> list[Path]:
     """List the recordings in a folder, or give the one that `path` is."""
     folder = Path(path).expanduser()
     if not folder.exists():
-        raise InputError(f"There is no file or folder '{path}'. Check its name.")
+        raise InputError(f"There is no file or folder '{path}'. Check its name.", path=path)
     if not folder.is_dir() or session_files(folder):
         return [folder]
     found = [
@@ -83,8 +91,9 @@ def find_recordings(path: FilePath) -> list[Path]:
         if entry.is_dir() or entry.suffix.lower() in SUFFIXES
     ]
     if not found:
-        raise InputError(
-            f"'{path}' holds no recordings: no folder, and no file that ends in "
-            f"{preview(SUFFIXES, limit=9)}."
+        raise refusal(
+            path,
+            f"holds no recordings: no folder, and no file that ends in "
+            f"{preview(SUFFIXES, limit=9)}.",
         )
     return found

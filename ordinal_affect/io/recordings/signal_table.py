@@ -8,8 +8,10 @@ import pandas as pd
 
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.columns import find_column, fold, numbers, parse_numbers
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview, warn
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.core.reading import assume, recorded
 from ordinal_affect.core.recording import BeatIntervals, Recording, Signal, kind_of, words
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.io.recordings.channels import assign_kinds, select_channels
@@ -32,6 +34,7 @@ _NO_SIGNAL = _TIME_WORDS | {
 }
 
 
+@recorded
 def read_signals(
     source: FilePath | pd.DataFrame,
     *,
@@ -40,6 +43,8 @@ def read_signals(
     rate: float | None = None,
     signals: str | Sequence[str] | None = None,
     kinds: Mapping[str, str] | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
 ) -> Recording:
     """Read a table with one column per signal.
 
@@ -63,6 +68,8 @@ def read_signals(
     kinds : dict, optional
         The kind of columns whose name does not tell it, as ``{"channel 1": "ecg"}``;
         "beats" for beat intervals.
+    decimal, encoding : str, optional
+        As in `read_table`.
 
     Examples
     --------
@@ -75,7 +82,8 @@ def read_signals(
         if source.index.name is not None or source.index.dtype.kind in "mM":
             source = source.rename_axis(source.index.name or "time").reset_index()
         return table_recording(source, None, time, time_unit, rate, signals, kinds)
-    return table_recording(read_table(source), source, time, time_unit, rate, signals, kinds)
+    table = read_table(source, decimal=decimal, encoding=encoding)
+    return table_recording(table, source, time, time_unit, rate, signals, kinds)
 
 
 def table_recording(
@@ -121,7 +129,8 @@ def table_recording(
         elif times is None:
             raise InputError(
                 f"No column holds the time: the table has {preview(table.columns, limit=20)}. "
-                "Name it as time, or give the rows per second as rate."
+                f"Name it as {keyword('time')}, or give the rows per second as "
+                f"{keyword('rate')}."
             )
         else:
             used = known if known.sum() > 1 else np.ones(len(values), dtype=bool)
@@ -135,7 +144,8 @@ def table_recording(
     if uneven:
         warn(
             f"The times of {preview(uneven)} often skip a sample, and those count as missing. If "
-            "the times are merely coarse or come in bursts, give the rows per second as rate."
+            "the times are merely coarse or come in bursts, give the rows per second as "
+            f"{keyword('rate')}."
         )
     own_kinds = {str(name): kind for name, kind in stated.items() if str(name) in channels}
     return Recording(
@@ -155,7 +165,11 @@ def _time_column(table: pd.DataFrame) -> Hashable | None:
     found = [name for name in table if _TIME_WORDS & set(words(name)) or fold(name) == "t"]
     found = [name for name in found if fold(name) == "time"] or found
     if len(found) > 1:
-        raise InputError(f"Several columns could be the time: {preview(found)}. Name one as time.")
+        raise InputError(
+            f"Several columns could be the time: {preview(found)}. Name one as {keyword('time')}."
+        )
+    if found:
+        assume("time", f"column {found[0]!r}")
     return found[0] if found else None
 
 
@@ -177,12 +191,13 @@ def _signal_columns(
         (names if is_signal else left_out).append(name)
     if not names:
         raise InputError(
-            f"None of the columns {preview(left_out)} holds a signal. Name the signals."
+            f"None of the columns {preview(left_out)} holds a signal. "
+            f"Name the signals as {keyword('signals')}."
         )
     if left_out:
         warn(
             f"Left out {preview(left_out, limit=20)}, which look like text, counters or labels. "
-            "To choose the columns yourself, name them in signals."
+            f"To choose the columns yourself, name them as {keyword('signals')}."
         )
     return names
 
@@ -193,7 +208,8 @@ def _check_rising(times: Floats, cells: pd.Series) -> None:
         raise InputError(
             f"Column {cells.name!r} goes from {cells.iloc[row - 1]} to {cells.iloc[row]} in row "
             f"{cells.index[row]}, but time must rise. Keep one recording per table, sorted by "
-            "time; if the times are merely coarse, give the rows per second as rate."
+            "time; if the times are merely coarse, give the rows per second as "
+            f"{keyword('rate')}."
         )
 
 
@@ -208,13 +224,15 @@ def _at_rate(times: Floats, rate: float, name: Hashable) -> Floats:
     if np.ptp(times - even) > 2 * tick + 1e-4 * even[-1]:
         raise InputError(
             f"At {rate:g} Hz the {len(times):,} rows last {len(times) / rate:g} s, but column "
-            f"{name!r} spans {np.ptp(times):g} s. Correct rate or time_unit, or remove the column."
+            f"{name!r} spans {np.ptp(times):g} s. Correct {keyword('rate')} or "
+            f"{keyword('time_unit')}, or remove the column."
         )
     return times[0] + even
 
 
 def _beats(intervals: Floats, times: Floats | None, name: Hashable) -> BeatIntervals:
     seconds = intervals / 1000 if len(intervals) and np.median(intervals) > 10 else intervals
+    assume(f"unit of {name!r}", "s" if seconds is intervals else "ms")
     if len(seconds) > 2 and (
         np.median(seconds) > 3
         or np.median(seconds) < 0.2

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.filterwarnings("error")
         "0.0   3\n1.5   4\n",
         "Pilot\n\nrating;time\n3;0\n4;1,5\n",
         "time_ms,value,remarks\n0,3,ok\n1500,4,\n",
+        "sentiment,t_ms\n3,0\n4,1500\n",
         ",t,v\n0,0,3\n1,1.5,4\n",
         "Time (min),v\n0,3\n0.025,4\n",
     ],
@@ -55,6 +56,12 @@ def test_a_pattern_finds_the_labels(saved, tmp_path):
         ("5,0\n3,1\n4,2\n", "not the time"),
         ("t,v\n0,1\n1,x\n", r"ann\.csv.*'x'.*row 3"),
         ("v\n1\n", "one column"),
+        ("frame,value\n0,1\n1,2\n", "named as the time"),
+        ("time,frame\n0,1\n1,2\n", "named as the value"),
+        ("time,confidence,emotion\n0,1,joy\n1,2,fear\n", "named as the value"),
+        ("Onset (s),Duration,intensity\n0,1,3\n", "episodes"),
+        ("start_time,end_time,label\n0,1,joy\n", "episodes"),
+        ("5,7,fear\n20,22,anger\n", "episodes"),
     ],
 )
 def test_mistakes_name_the_file(saved, tmp_path, content, message):
@@ -70,3 +77,17 @@ def test_real_traces_match_numpy(shared):
     for rater, rows in traces:
         expected = np.loadtxt(folder / f"{rater}.csv", delimiter=",", skiprows=1)
         np.testing.assert_array_equal(rows[["time", "value"]], expected)
+
+
+def test_the_columns_and_the_unit_that_were_taken_are_recorded(saved, tmp_path):
+    saved("Data,Time (ms)\n3,0\n", "ann.csv")
+    assumed = read_annotations(tmp_path).attrs["reading"]["assumed"]
+    expected = {"time": "column 'Time (ms)'", "time unit": "ms", "value": "column 'Data'"}
+    assert assumed.items() >= (expected | {"format": "folder"}).items()
+
+
+def test_arousal_and_valence_do_not_become_one_value(saved, tmp_path):
+    saved("time,arousal\n0,3\n", "ann.csv")
+    saved("time,valence\n0,3\n", "bo.csv")
+    with pytest.raises(InputError, match="mixes traces of 'arousal', 'valence'"):
+        read_trace_folder(tmp_path)

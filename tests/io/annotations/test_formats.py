@@ -41,3 +41,10 @@ def test_a_role_is_taken_only_by_a_reader_that_finds_its_column(saved):
     folder = read_annotations(saved("t,x,y\n0,1,2\n", "clip/ann.csv").parent, roles=roles)
     assert folder["value"].tolist() == [2] and folder.attrs["taken"] == ["value"]
     assert read_annotations(saved("time,y\n0,1\n"), roles=roles).attrs["taken"] == []
+
+
+def test_what_a_log_does_not_state_is_recorded(saved):
+    assumed = read_annotations(saved(PAGAN)).attrs["reading"]["assumed"]
+    assert (assumed["format"], assumed["mode"]) == ("pagan", "RankTrace")
+    assert "last" in assumed["attempts"] and "ExternalPID" in assumed["rater"]
+    assert "mode" not in read_annotations(saved(PAGAN), mode="gtrace").attrs["reading"]["assumed"]

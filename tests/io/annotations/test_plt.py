@@ -11,8 +11,8 @@ pytestmark = pytest.mark.filterwarnings("error")
     [
         "5,2\n2,9\n",
         "0,5,2\n1,2,9\n",
-        "\ufeff,A,B\n0,5,2\n1,2,9\n",
-        "first,second\n5,2\n2,9\n",
+        "\ufeff,pref,non_pref\n0,5,2\n1,2,9\n",
+        "versus,winner\n2,5\n9,2\n",
         "non-preferred,preferred,judge\n2,5,x\n9,2,x\n",
     ],
 )
@@ -62,3 +62,23 @@ def test_every_sonancia_pair_is_read(shared):
     for path in (shared / "data/sonancia/Pairwise Preferences").iterdir():
         pairs = [line.split(",") for line in path.read_text().split()]
         assert read_annotations(path, "plt").to_numpy().tolist() == pairs
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("left,right\n5,2\n2,9\n", "which object was preferred"),
+        ("a,b,winner\n5,2,2\n2,9,2\n", "which object was preferred"),
+        ("n_occurrence,Preferred,Non-Preferred\n311,5,2\n", "counts its pairs"),
+    ],
+)
+def test_a_header_is_not_overruled_by_position(saved, content, message):
+    with pytest.raises(InputError, match=message):
+        read_plt(saved(content))
+
+
+def test_the_ids_of_objects_are_found_by_name_and_kept_as_typed(saved):
+    table = read_plt_objects(saved("level,item_ID\n1,1.10\n2,2.5\n"))
+    assert table["level"].to_dict() == {"1.10": 1, "2.5": 2}
+    with pytest.raises(InputError, match="ids=True"):
+        read_plt_objects(saved("level,f\n1,0.5\n2,1.5\n"))

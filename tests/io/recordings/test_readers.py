@@ -253,3 +253,9 @@ def test_any_file_gives_a_recording_or_our_error(tmp_path_factory, header, rows)
                 assert len(read_recording(path, rate=rate)) > 0
             except InputError as error:
                 assert str(error).endswith(".")
+
+
+def test_only_a_face_trackers_landmarks_are_passed_over(tmp_path):
+    tracker = csv(tmp_path, "timestamp, x_0, X_0, AU12_r\n0, a, 1, 2\n0.04, b, 1, 3\n")
+    assert read_recording(tracker)["face"].channel("AU12").values.tolist() == [2, 3]
+    assert list(read_recording(csv(tmp_path, "time,x_0\n0,1\n1,2\n"))) == ["x_0"]

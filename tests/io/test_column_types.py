@@ -7,14 +7,12 @@ from ordinal_affect.io import read_table
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-@pytest.fixture(params=["regular", "irregular"])
-def read_column(request, saved):
-    """Read cells as a column, through each of the two parsers."""
+@pytest.fixture
+def read_column(saved):
+    """Read cells as a column, beside another."""
 
     def read(cells, separator="\t", other="x", **options):
         rows = [f"other{separator}cells", *(other + separator + cell for cell in cells)]
-        if request.param == "irregular":
-            rows[0] = rows[0].replace("cells", ' "cells"')
         return read_table(saved("\n".join(rows) + "\n"), **options)["cells"]
 
     return read
@@ -37,6 +35,11 @@ def read_column(request, saved):
         ["1", "#DIV/0!"],
         ["1e3", "2e5", "10e2", "a7"],
         ["T", "F"],
+        ["1e5", "1.5", "10e4"],
+        ["1e5", "100000"],
+        ["12", "+491701234"],
+        ["1.5", "+491701235"],
+        ["1", "+49 170 123 456"],
     ],
     ids=lambda cells: cells[-1],
 )
@@ -51,6 +54,8 @@ def test_cells_that_numbers_would_change_stay_text(read_column, cells):
         (["NA", "NA"], [np.nan] * 2),
         (["+2", "-1", "0"], [2, -1, 0]),
         (["1"] * 200 + ["0.5"], [1] * 200 + [0.5]),
+        (["0.5", "0.50", "1e-05", "1e+05", "1e3"], [0.5, 0.5, 1e-5, 1e5, 1e3]),
+        (["+2", "2", "\u22122"], [2, 2, -2]),
         (["1e-3", ".5", "2."], [0.001, 0.5, 2]),
         (["1.10", "1.20", "2.50"], [1.1, 1.2, 2.5]),
         (["1.234", "2.345"], [1.234, 2.345]),
