@@ -1,6 +1,7 @@
 """Gaussian-process preference learning."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.special import expit
 from sklearn.preprocessing import StandardScaler
 
 from ordinal_affect.core.arrays import Floats
+from ordinal_affect.core.newton import minimise
 from ordinal_affect.core.settings import check_number, generator
 from ordinal_affect.learners.base import Ranker
 from ordinal_affect.learners.kernels import KernelBasis, choose_landmarks
@@ -21,6 +23,8 @@ from ordinal_affect.preferences.listed import ListedPairs
 LENGTH_SCALES = (0.25, 0.5, 1.0, 2.0, 4.0)
 AMPLITUDES = (0.5, 1.5, 4.5, 13.5)
 PAIRS_PER_ITEM = 10
+# Laplace's approximation is rougher than the last digits of its mode.
+LOOSENESS = 1e5
 
 
 class GPRanker(Ranker):
@@ -151,28 +155,39 @@ class _Posterior:
     evidence: float
 
 
-def _laplace(features: Floats, pairs: ListedPairs, amplitude: float, start: Floats) -> _Posterior:
-    """Find the most probable weights by Newton's method, and the Gaussian around them."""
+class _Point:
+    """The negative log posterior at some weights."""
 
-    def evaluate(weights: Floats) -> tuple[float, Floats, Floats]:
-        scores = features @ weights
-        loss, slope, curvature = logistic(pairs, scores[pairs.winner] - scores[pairs.loser])
-        return loss + float(weights @ weights) / amplitude**2 / 2, slope, curvature
+    def __init__(
+        self, features: Floats, pairs: ListedPairs, amplitude: float, weights: Floats
+    ) -> None:
+        self.features, self.pairs, self.precision = features, pairs, amplitude**-2
+        scores, self.shrinkage = features @ weights, self.precision * weights
+        loss, self.slope, self.curvature = logistic(
+            pairs, scores[pairs.winner] - scores[pairs.loser]
+        )
+        self.loss = loss + float(self.shrinkage @ weights) / 2
 
-    size, weights = len(features), start
-    value, slope, curvature = evaluate(weights)
-    while True:
-        pull = np.bincount(pairs.winner, slope, size) - np.bincount(pairs.loser, slope, size)
-        gradient = pull @ features + weights / amplitude**2
-        links = coo_array((curvature, (pairs.winner, pairs.loser)), shape=(size, size)).tocsr()
+    def newton(self) -> tuple[Floats, Floats]:
+        features, ends, size = (
+            self.features,
+            (self.pairs.winner, self.pairs.loser),
+            len(self.features),
+        )
+        pull = np.bincount(ends[0], self.slope, size) - np.bincount(ends[1], self.slope, size)
+        gradient = pull @ features + self.shrinkage
+        links = coo_array((self.curvature, ends), shape=(size, size)).tocsr()
         # The Laplacian is this matrix plus its transpose.
         half = diags_array((links.sum(axis=0) + links.sum(axis=1)) / 2) - links
         hessian = features.T @ (half @ features)
-        factor = cholesky(hessian + hessian.T + np.eye(len(weights)) / amplitude**2, lower=True)
-        step = -cho_solve((factor, True), gradient)
-        if -gradient @ step <= 1e-7 * (1 + value):
-            evidence = -value - np.log(factor.diagonal() * amplitude).sum()
-            return _Posterior(weights + step, factor, float(evidence))
-        while (trial := evaluate(weights + step))[0] > value:
-            step /= 2
-        weights, (value, slope, curvature) = weights + step, trial
+        hessian = hessian + hessian.T + self.precision * np.eye(len(gradient))
+        self.factor = cholesky(hessian, lower=True)
+        return gradient, cho_solve((self.factor, True), gradient)
+
+
+def _laplace(features: Floats, pairs: ListedPairs, amplitude: float, start: Floats) -> _Posterior:
+    """Find the most probable weights, and the Gaussian around them."""
+    point = partial(_Point, features, pairs, amplitude)
+    found = minimise(point, start, LOOSENESS * float(pairs.weight.sum()))
+    evidence = -found.point.loss - np.log(found.point.factor.diagonal() * amplitude).sum()
+    return _Posterior(found.parameters, found.point.factor, float(evidence))
