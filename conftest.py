@@ -30,11 +30,21 @@ def shared():
     return Path(folder).resolve()
 
 
-@pytest.fixture(scope="session")
-def reference(shared):
-    """`reference(name)` gives a case's table and its entry among R's values."""
-    cases = json.loads((shared / "reference" / "expected.json").read_text())["cases"]
-    return lambda name: (pd.read_csv(shared / "reference" / cases[name]["file"]), cases[name])
+@pytest.fixture
+def reference(request):
+    """`reference(name)` gives a case's table and its entry among R's values.
+
+    Cases whose data come from an R package are not ours to distribute, and need `shared`.
+    """
+
+    def load(name):
+        folder = Path(__file__).parent / "tests" / "reference"
+        if not (folder / f"{name}.csv").exists():
+            folder = request.getfixturevalue("shared") / "reference"
+        cases = json.loads((folder / "expected.json").read_text())["cases"]
+        return pd.read_csv(folder / f"{name}.csv"), cases[name]
+
+    return load
 
 
 @dataclass
