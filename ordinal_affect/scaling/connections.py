@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ordinal_affect.core.arrays import Bools, Ints
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview
 
 
@@ -47,7 +48,7 @@ class Connections:
         """Refuse data on which the plain likelihood grows without bound."""
         if self.unbeaten.any():
             raise InputError(
-                f"With prior=0 the scores are infinite: {self._one_sided(items)}. "
+                f"With {keyword('prior', 0)} the scores are infinite: {self._one_sided(items)}. "
                 "Use the default prior, or collect more comparisons."
             )
 

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_choice
@@ -83,10 +84,13 @@ def bradley_terry(
     if len(pairs.winner) == 0:
         raise InputError("There is nothing to scale: these preferences hold no pair with a weight.")
     if ties == "davidson" and (link != "logit" or not pairs.n_ties):
-        raise InputError("Davidson's model needs the logit link and some ties. Use ties='half'.")
+        raise InputError(
+            f"Davidson's model needs the logit link and some ties. Use {keyword('ties', 'half')}."
+        )
     if order_effect and not pairs.side.any():
         raise InputError(
-            "An order effect needs to know which item was shown first. Pass side= to from_pairs."
+            "An order effect needs to know which item was shown first. "
+            f"Give {keyword('side')} with the pairs."
         )
     tallies = Tallies.of(pairs, by_side=order_effect)
     connections = tallies.connections()
@@ -98,14 +102,14 @@ def bradley_terry(
     if order_effect and not model.separates_order():
         raise InputError(
             "The order effect cannot be told from the items' scores in this design. Show some "
-            "pairs in both orders, or leave order_effect off."
+            f"pairs in both orders, or leave {keyword('order_effect')} off."
         )
     found = model.fit()
     scores, effects = np.split(found.parameters, [len(items)])
     if prior == 0 and len(effects) and np.abs(found.remaining).max() > 1e-3:
         raise InputError(
-            "With prior=0 the order effect or the tie parameter is infinite on these "
-            "comparisons. Use the default prior, or collect more comparisons."
+            f"With {keyword('prior', 0)} the order effect or the tie parameter is infinite on "
+            "these comparisons. Use the default prior, or collect more comparisons."
         )
     hessian = found.point.curvature(expected=True)
     root = np.linalg.inv(np.linalg.cholesky(hessian.remaining))

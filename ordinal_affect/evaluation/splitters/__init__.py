@@ -13,6 +13,7 @@ import pandas as pd
 from sklearn.model_selection import BaseCrossValidator, GroupKFold
 
 from ordinal_affect.core.arrays import Bools, Ints
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.settings import check_number
 from ordinal_affect.evaluation.splitters.timeline import Timeline
@@ -115,7 +116,9 @@ class StimulusSplit(_BufferedSplit):
 
     def _folds(self, y: Preferences, timeline: Timeline) -> Iterator[tuple[Bools, Bools]]:
         if y.stimulus is None:
-            raise InputError("StimulusSplit needs stimuli. Build the preferences with stimulus=.")
+            raise InputError(
+                f"StimulusSplit needs stimuli. Give {keyword('stimulus')} with the ratings."
+            )
         units = pd.Series(y.stimulus)
         if self.classes is not None:
             units = units.map(self.classes)

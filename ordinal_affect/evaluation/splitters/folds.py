@@ -10,6 +10,7 @@ from sklearn.model_selection import KFold
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from ordinal_affect.core.arrays import Ints
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.evaluation.splitters import StimulusSplit, TimeSplit, WithinSubjectSplit
@@ -49,8 +50,8 @@ def as_splitter(cv: Any, y: Preferences) -> Any:
     if n_people < 2:
         raise InputError(
             "Only one person has pairs, so nobody can be held out. Name the column of people as "
-            "subject, or hold out something else: pass a splitter as cv (on the command line, "
-            "--split)."
+            f"{keyword('subject')}, or hold out something else, with a study's {keyword('split')} "
+            "or a splitter as compare's cv."
         )
     return SubjectSplit(min(N_OUTER, n_people) if cv is None else int(cv))
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats, Ints
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, LimitError, preview
 from ordinal_affect.core.groups import cells, center_within
 from ordinal_affect.core.ranks import sum_below
@@ -97,7 +98,7 @@ def choose_distance(ratings: Ratings, level: str, distance: Any) -> Sums:
     if points[0] < 0:
         raise InputError(
             f"The ratio level needs values from 0 up, but the ratings go down to {points[0]:g}. "
-            'Use level="interval" for a scale without a true zero.'
+            f"Use {keyword('level', 'interval')} for a scale without a true zero."
         )
     return partial(ratio_sums, points)
 
@@ -126,7 +127,7 @@ def _own_distance(ratings: Ratings, distance: Any) -> Sums:
             if levels is None or np.shape(distance) != (len(levels), len(levels)):
                 raise InputError(
                     "distance must be a function of two levels, a DataFrame with the levels as "
-                    "index and columns, or a square array in the order of scale=."
+                    f"index and columns, or a square array in the order of {keyword('scale')}."
                 )
             distance = pd.DataFrame(distance, index=levels, columns=levels)
         used = pd.Series(names, name="ratings")

@@ -196,7 +196,7 @@ def _from_variances(
     agreement = form.startswith("ICC2")
     error = parts.residual + (parts.rater if agreement else 0)
     mean_square = parts.residual + parts.per_item * parts.item
-    exact = parts.method == "analysis of variance"
+    exact = parts.is_exact
 
     def coefficient(square: float) -> float:
         item = (square - parts.residual) / parts.per_item

@@ -31,6 +31,7 @@ class Variances:
     df_rater: float
     df_residual: float
     method: str
+    is_exact: bool = False
 
 
 def one_way(ratings: Ratings) -> Variances:
@@ -42,14 +43,15 @@ def one_way(ratings: Ratings) -> Variances:
     per_item = len(values) / n_items
     item = float(means.var(ddof=1)) - residual / per_item
     method = "analysis of variance"
-    if not (is_complete(ratings) or (ratings.raters is None and np.ptp(sizes) == 0)):
+    is_exact = is_complete(ratings) or (ratings.raters is None and not np.ptp(sizes))
+    if not is_exact:
         from ordinal_affect.reliability.icc.reml import reml
 
         method = "REML"
         if residual > 0:
             item, _, fitted = reml(values, ratings.items, None, (item, 0.0, residual))
             residual = fitted or residual
-    return Variances(item, 0.0, residual, per_item, math.inf, n_items - 1, 0, df, method)
+    return Variances(item, 0.0, residual, per_item, math.inf, n_items - 1, 0, df, method, is_exact)
 
 
 def two_way(ratings: Ratings) -> Variances | None:
@@ -67,7 +69,7 @@ def two_way(ratings: Ratings) -> Variances | None:
         rater = float(rater_means.var(ddof=1)) - residual / n_items
         return Variances(
             item, rater, residual, n_raters, n_items, n_items - 1, n_raters - 1, df,
-            "analysis of variance",
+            "analysis of variance", is_exact=True,
         )  # fmt: skip
 
     from ordinal_affect.reliability.icc.reml import count_components, reml
