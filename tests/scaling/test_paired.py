@@ -132,7 +132,7 @@ def test_results_survive_pickling_and_carry_errors_into_json():
     [
         (pd.DataFrame({"winner": ["a"]}), {}, "from_pairs"),
         (oa.from_ratings([3, 3, 3]), {}, "nothing to scale"),
-        (oa.from_pairs([0, 1], [1, 0]), {"order_effect": True}, "side="),
+        (oa.from_pairs([0, 1], [1, 0]), {"order_effect": True}, "which item was shown first"),
         (oa.from_pairs([0, 1], [1, 0], side=[1, -1]), {"order_effect": True}, "both orders"),
         (
             oa.from_pairs([0, 1], [1, 0], side=[1, 1]),
