@@ -44,10 +44,15 @@ def tidy_column(column: pa.Array) -> pa.Array:
 
 def characters(column: pa.Array) -> bytes:
     """Return the text of all the cells of a column that is not a slice of another."""
-    return bytes(column.buffers()[2] or b"")
+    # A cell that was made null keeps its text in the buffer.
+    return bytes((column.drop_null() if column.null_count else column).buffers()[2] or b"")
 
 
 def without(column: pa.Array, cells: Sequence[str]) -> pa.Array:
     """Make null the cells that are spelled in one of these ways."""
-    found = pc.is_in(column, pa.array(cells, pa.string()))
+    shortest, content = pc.min(pc.binary_length(column)).as_py() or 0, characters(column)
+    spellings = [cell for cell in map(str.encode, cells) if len(cell) >= shortest]
+    if not (possible := [cell for cell in spellings if cell[:1] in content]):
+        return column
+    found = pc.is_in(column, pa.array(possible, pa.string()))
     return pc.if_else(found, None, column) if found.true_count else column

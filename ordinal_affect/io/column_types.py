@@ -148,8 +148,9 @@ def _with_point(cells: pa.Array, content: bytes, mark: str) -> pa.Array:
         cells = pc.replace_substring_regex(cells, grouping, "")
     if mark == "." or b"," not in content:
         return cells
-    pointed = pa.py_buffer(characters(cells).replace(b",", b"."))
-    return pa.Array.from_buffers(cells.type, len(cells), [*cells.buffers()[:2], pointed])
+    *layout, text = cells.buffers()
+    pointed = pa.py_buffer(bytes(text).replace(b",", b"."))
+    return pa.Array.from_buffers(cells.type, len(cells), [*layout, pointed])
 
 
 def _integers(digits: pa.Array) -> _Typed | None:

@@ -29,7 +29,9 @@ def first_row(grid: Grid, *, header: bool) -> int:
     sizes = {at: size for at, row in enumerate(rows) if (size := len(row) - row.count(""))}
     filled = list(sizes)
     several = [at for at in filled if sizes[at] > 1 or (header and _lacks_first_name(rows[at]))]
-    top = filled[0]
+    top = next((at for at in filled if not rows[at][0].startswith(("# ", "##", "```"))), filled[0])
+    if any(sizes[at] > 1 for at in filled if at < top) or (header and is_number(rows[top][0])):
+        top = filled[0]  # the comment may be the header, as numpy writes it
     if several[1:] or several == filled[-1:]:  # the table has several columns, and a title has one
         lone = [at for at in filled[header:] if at < several[0] and not _is_title(rows[at])]
         top = top if any(_is_data(rows, at) for at in lone) else several[0]

@@ -35,6 +35,7 @@ def read_column(saved):
         ["1", "#DIV/0!"],
         ["1e3", "2e5", "10e2", "a7"],
         ["T", "F"],
+        ["001", ".", "n/a", "1"],
         ["1e5", "1.5", "10e4"],
         ["1e5", "100000"],
         ["12", "+491701234"],
@@ -127,3 +128,8 @@ def test_labels_stay_as_typed(read_column, cells, labels):
 def test_labels_are_integers_only_if_they_print_the_same(read_column):
     assert read_column(["-99", "0", "7"], labels=["cells"], missing=[-99]).tolist() == [-99, 0, 7]
     assert read_column(["1", "", "7"], labels=["cells"]).dropna().tolist() == ["1", "7"]
+
+
+def test_a_point_that_marks_a_missing_number_is_no_decimal_mark(read_column):
+    np.testing.assert_equal(read_column(["0,5", ".", "2"], ";").tolist(), [0.5, np.nan, 2])
+    np.testing.assert_equal(read_column(["5", ".", "2"], ";").tolist(), [5, np.nan, 2])

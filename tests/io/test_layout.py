@@ -63,6 +63,8 @@ def test_a_row_of_units_is_left_out_with_a_warning(saved):
         ("Exported,today\n\ntime,value\n0,4\n1,5\n", ["time", "value"]),
         ("# pilot, first, second\nitem,value\nx,4\n", ["item", "value"]),
         ("Date,2024-05-01\n\nitem,value\nx,4\n", ["item", "value"]),
+        ("# pilot\nword\njoy\nfear\n", ["word"]),
+        ("# time,value\n0,1\n1,2\n", ["# time", "value"]),
         ("Pilot\n\nvalue\n1\n2\n", ["value"]),
         ("x_0,X_0\n1,2\n", ["x_0", "X_0"]),
     ],

@@ -21,7 +21,7 @@ from ordinal_affect.io.annotations.opening import (
     require_rows,
     table_under,
 )
-from ordinal_affect.io.annotations.tidy import Trace, stack
+from ordinal_affect.io.annotations.tidy import Trace, stack, without_remarks
 from ordinal_affect.io.dialect import Dialect, Settings
 from ordinal_affect.io.grid import Grid
 from ordinal_affect.io.sources import naming, refusal
@@ -149,6 +149,7 @@ def _axes(table: pd.DataFrame, tool: str) -> dict[str, Floats]:
         return {"value": numbers(column(table, "Rating"))}
     buttons = [name for name in table if fold(name) in ("button", "b")][-1:]
     names = [name for name in table if fold(name) != "second" and name not in buttons]
+    names = without_remarks(table, names) if len(names) > 2 else names
     if len({"stimulus", "rater", "time", *map(fold, names)}) != 5:
         raise InputError(
             f"Expected two axes, not called stimulus, rater or time; got {preview(names)}. "

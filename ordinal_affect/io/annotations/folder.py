@@ -9,15 +9,15 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.columns import find_column, fold, numbers, parse_numbers
+from ordinal_affect.core.columns import find_column, fold, numbers
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.files import FilePath
 from ordinal_affect.core.formats import listing
-from ordinal_affect.core.reading import assume, note, recorded
+from ordinal_affect.core.reading import assume, recorded
 from ordinal_affect.core.recording import words
 from ordinal_affect.io.annotations.opening import open_grid, rater_files, require_rows
-from ordinal_affect.io.annotations.tidy import Trace, stack
+from ordinal_affect.io.annotations.tidy import Trace, stack, without_remarks
 from ordinal_affect.io.cells import is_number
 from ordinal_affect.io.dialect import Dialect, Settings
 from ordinal_affect.io.grid import Grid
@@ -180,18 +180,15 @@ def _time_column(table: pd.DataFrame) -> Hashable:
 def _value_columns(table: pd.DataFrame, clock: Hashable) -> list[Hashable]:
     """Choose the columns of numbers. One that is merely left over is not taken for the value."""
     others = [name for name in table if name != clock]
-    remarks = [name for name in others if others[1:] and _is_remarks(table[name])]
-    names = [name for name in others if name not in remarks] or others
+    names = without_remarks(table, others)
     spelled = _spelled(names[0]) if names else ""
     named = isinstance(clock, int) or _VALUE.search(spelled) or _DIMENSION.search(spelled)
-    if not names or (len(names) == 1 and not named and (remarks or _COUNTER.search(spelled))):
+    if not names or (len(names) == 1 and not named and (others[1:] or _COUNTER.search(spelled))):
         raise InputError(
             f"None of {preview(table.columns)} is named as the value of the trace. "
             f"Name its column as {keyword('value')}.",
             setting="value",
         )
-    if len(names) < len(others):
-        note(f"Left out the text in {_called(remarks)}.")
     return names
 
 
@@ -205,7 +202,3 @@ def _value_labels(names: list[Hashable]) -> list[str]:
             setting="value",
         )
     return labels
-
-
-def _is_remarks(cells: pd.Series) -> bool:
-    return cells.dtype.kind not in "if" and len(parse_numbers(cells)[1]) == cells.count() > 0

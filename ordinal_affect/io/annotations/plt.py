@@ -11,6 +11,7 @@ from ordinal_affect.core.columns import fold
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.reading import assume, note, recorded
+from ordinal_affect.core.recording import words
 from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.io.annotations.opening import Source, open_export, require_rows
 from ordinal_affect.io.annotations.tidy import described
@@ -132,7 +133,8 @@ def _id_column(table: pd.DataFrame, grid: Grid) -> Hashable | None:
         if first.dtype.kind != "i" or not first.is_unique:
             assume("item", "the row's number, from 0")
             return None
-        if first.name != 0 or first.iloc[0] not in (0, 1) or (np.diff(first) != 1).any():
+        serial = first.name == 0 and first.iloc[0] in (0, 1) and (np.diff(first) == 1).all()
+        if not (serial or words(first.name)[-1:] == ["id"]):
             raise InputError(
                 f"The first column of '{grid.path}' ({preview(first, limit=3)}) could hold "
                 f"identifiers or a feature. Say which, with {keyword('ids', True)} or "

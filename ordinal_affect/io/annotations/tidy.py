@@ -1,14 +1,17 @@
 """The tidy table that every reader of traces returns."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats
+from ordinal_affect.core.columns import parse_numbers
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import preview
 from ordinal_affect.core.files import FilePath
+from ordinal_affect.core.reading import note
 from ordinal_affect.io.dialect import Dialect
 from ordinal_affect.io.sources import refusal
 
@@ -49,6 +52,16 @@ def stack(traces: list[Trace], format: str, dialect: Dialect) -> pd.DataFrame:
         values = np.concatenate([trace.columns[name] for trace in traces])
         table[name] = values if name == "time" else dialect.emptied(values)
     return described(pd.DataFrame(table), format, "traces", dialect)
+
+
+def without_remarks(table: pd.DataFrame, names: list[Hashable]) -> list[Hashable]:
+    """Leave out those of some columns that hold only text, unless all of them do."""
+    texts = (table[name] for name in names if names[1:] and table[name].dtype.kind not in "if")
+    remarks = [cells.name for cells in texts if len(parse_numbers(cells)[1]) == cells.count() > 0]
+    if not 0 < len(remarks) < len(names):
+        return names
+    note(f"Left out the text in {preview(remarks)} beside the traces.")
+    return [name for name in names if name not in remarks]
 
 
 def described(

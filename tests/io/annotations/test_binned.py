@@ -80,3 +80,10 @@ def test_windows_of_the_early_export_are_its_own_ratings(shared):
     windows, written = trace_windows(read_annotations(path), window=1), pd.read_csv(path)
     assert set(windows["stimulus"]) == {"Wildlife.wmv"}
     np.testing.assert_allclose(windows[["end", "mean"]], written[["Second", "Rating"]], atol=1e-9)
+
+
+def test_a_spare_column_is_not_taken_for_an_axis(saved):
+    text = "Multimedia File,clip.mp4\nSecond,Remarks,X,Y\n1,fine,2,3\n"
+    assert read_darma(saved(text)).iloc[0, 3:].to_dict() == {"x": 2, "y": 3}
+    with pytest.raises(InputError, match="two axes"):
+        read_darma(saved(text.replace("fine", "9")))
