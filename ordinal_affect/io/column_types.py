@@ -110,7 +110,7 @@ def _labels(cells: pa.Array) -> _Typed | None:
 
 
 def _values(cells: pa.Array, marks: list[str], decimal: str | None) -> _Typed | None:
-    """Read numbers or truth values, or return None if the column is text."""
+    """Read numbers, numeric identifiers or truth values, or return None for words."""
     gaps = [*marks, *MISSING_NUMBERS]
     sample = [cell for cell in cells[:8].to_pylist() if cell and cell not in gaps]
     if not all(cell in _TRUTH or _NUMERIC.fullmatch(cell) for cell in sample):
@@ -127,10 +127,13 @@ def _values(cells: pa.Array, marks: list[str], decimal: str | None) -> _Typed | 
         with suppress(pa.ArrowInvalid):
             digits = _with_point(cells, content, mark)
             if not any(letter in content for letter in f"{mark}eEnN".encode()):
-                return _integers(digits)
+                integers = (pc.ascii_ltrim(digits, "+") if b"+" in content else digits).cast(
+                    pa.int64()
+                )
+                return _Typed(cells if _are_identifiers(digits, integers) else integers)
             floats = digits.cast(pa.float64())
             if _merges_identifiers(cells, floats, sample):
-                return None
+                return _Typed(cells)
             if mark.encode() not in content:
                 return _Typed(floats)
             doubtful = decimal is None and _all_match(cells, _EITHER_MARK, sample)
@@ -153,18 +156,15 @@ def _with_point(cells: pa.Array, content: bytes, mark: str) -> pa.Array:
     return pa.Array.from_buffers(cells.type, len(cells), [*layout, pointed])
 
 
-def _integers(digits: pa.Array) -> _Typed | None:
-    """Read whole numbers, unless they are padded with zeros, phone numbers or too long."""
-    if b"+" in characters(digits):
-        if pc.match_substring_regex(digits, _CODE).true_count:
-            return None
-        digits = pc.ascii_ltrim(digits, "+")
-    integers = digits.cast(pa.int64())
-    if pc.greater(pc.binary_length(digits.filter(pc.starts_with(digits, "0"))), 1).true_count:
-        return None
+def _are_identifiers(digits: pa.Array, integers: pa.Array) -> bool:
+    """Find whole numbers that are phone numbers, padded with zeros, or too long."""
+    if b"+" in characters(digits) and pc.match_substring_regex(digits, _CODE).true_count:
+        return True
     # A column with gaps becomes floats, which hold integers exactly only up to 2**53.
-    rounds = integers.null_count and max(map(abs, pc.min_max(integers).as_py().values())) > 2**53
-    return None if rounds else _Typed(integers)
+    if integers.null_count and max(map(abs, pc.min_max(integers).as_py().values())) > 2**53:
+        return True
+    from_zero = digits.filter(pc.starts_with(digits, "0"))
+    return len(characters(from_zero)) > len(from_zero)
 
 
 def _merges_identifiers(cells: pa.Array, floats: pa.Array, sample: list[str]) -> bool:

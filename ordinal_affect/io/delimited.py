@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
-from itertools import groupby, islice
+from itertools import dropwhile, groupby, islice
 
 import numpy as np
 import pyarrow as pa
@@ -186,8 +186,8 @@ def _split(lines: list[str], separator: str, *, padded: bool = False) -> list[Ro
 def _find_separator(lines: list[str], header: bool, path: FilePath) -> str:
     """Choose the mark that splits the longest stretch of lines, and most evenly."""
     lines = [text for line in lines if (text := line.strip(" \n")) and text[:3] != "```"]
-    named = header and len(lines) > 1 and not any(mark in lines[0] for mark in SEPARATORS)
-    if named and all(map(_LONE_NUMBER.fullmatch, lines[1:])):
+    below = list(dropwhile(lambda line: not any(mark in line for mark in SEPARATORS), lines))
+    if header and 0 < len(below) < len(lines) and all(map(_LONE_NUMBER.fullmatch, below)):
         return "\t"  # one column, whose commas are decimal
     sample = "".join(lines)
     marks = [mark for mark in SEPARATORS if mark in sample]

@@ -35,7 +35,6 @@ def read_column(saved):
         ["1", "#DIV/0!"],
         ["1e3", "2e5", "10e2", "a7"],
         ["T", "F"],
-        ["001", ".", "n/a", "1"],
         ["1e5", "1.5", "10e4"],
         ["1e5", "100000"],
         ["12", "+491701234"],
@@ -71,6 +70,10 @@ def test_cells_that_numbers_would_change_stay_text(read_column, cells):
 )
 def test_numbers_are_read_as_written(read_column, cells, expected):
     np.testing.assert_equal(read_column(cells).tolist(), expected)
+
+
+def test_a_missing_mark_does_not_make_numbers_of_padded_identifiers(read_column):
+    assert read_column(["001", ".", "NA", "1"]).dropna().tolist() == ["001", "1"]
 
 
 def test_long_integers_are_not_rounded_by_a_gap(read_column):

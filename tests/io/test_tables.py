@@ -71,8 +71,9 @@ def test_text_aligned_by_spaces_is_split_unless_it_is_called_csv(saved):
     assert list(read_table(saved("my level\nA little\nA lot\n"))) == ["my level"]
 
 
-def test_one_column_may_have_decimal_commas(saved):
-    assert read_table(saved("value\n1,5\n2,25\n"))["value"].tolist() == [1.5, 2.25]
+@pytest.mark.parametrize("title", ["", "Pilot\n\n"])
+def test_one_column_may_have_decimal_commas(saved, title):
+    assert read_table(saved(title + "value\n1,5\n2,25\n"))["value"].tolist() == [1.5, 2.25]
 
 
 def test_without_a_header_columns_are_numbered(saved):
