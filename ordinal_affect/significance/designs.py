@@ -11,11 +11,11 @@ import pandas as pd
 from ordinal_affect.core.arrays import Bools, Floats, Ints
 from ordinal_affect.core.columns import column
 from ordinal_affect.core.conduct import keyword
+from ordinal_affect.core.corrections import check_conditions
 from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.roles.categories import refuse_marks
 from ordinal_affect.core.roles.labels import Columns, label_codes, label_column
 from ordinal_affect.core.scales import Scale, checked_ratings, ordered_values
-from ordinal_affect.significance.corrections import check_conditions
 from ordinal_affect.significance.samples import shared_scale
 
 
