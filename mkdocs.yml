@@ -40,6 +40,7 @@ nav:
       - comparison-reliability.md
       - calibration.md
       - significance.md
+      - mixed-models.md
       - reports.md
   - Signals:
       - recordings.md
@@ -69,6 +70,7 @@ nav:
       - api/scaling.md
       - api/reliability.md
       - api/significance.md
+      - api/mixed.md
       - api/io.md
       - api/features.md
       - api/evaluation.md

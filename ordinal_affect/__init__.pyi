@@ -4,6 +4,7 @@ from . import evaluation as evaluation
 from . import features as features
 from . import io as io
 from . import learners as learners
+from . import mixed as mixed
 from . import preferences as preferences
 from . import reliability as reliability
 from . import reporting as reporting
@@ -50,6 +51,7 @@ from .learners import RankSVM as RankSVM
 from .learners import SignalRanker as SignalRanker
 from .learners import load_model as load_model
 from .learners import save_model as save_model
+from .mixed import mixed_model as mixed_model
 from .preferences import Preferences as Preferences
 from .preferences import SubjectSplit as SubjectSplit
 from .preferences import check_preferences as check_preferences

@@ -14,6 +14,7 @@ from .figures.comparison import plot_pairs_curve as plot_pairs_curve
 from .figures.consensus import plot_pairs_kept as plot_pairs_kept
 from .figures.consensus import plot_verdicts as plot_verdicts
 from .figures.intervals import plot_intervals as plot_intervals
+from .figures.mixed import plot_effects as plot_effects
 from .figures.ratings import plot_rater_agreement as plot_rater_agreement
 from .figures.ratings import plot_raters as plot_raters
 from .figures.ratings import plot_scale_use as plot_scale_use

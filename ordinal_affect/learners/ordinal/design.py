@@ -11,7 +11,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.learners.ordinal.links import FAR
+from ordinal_affect.mixed.links import FAR
 
 # Curvature added per rating. Separated data leave none; otherwise this is lost in rounding.
 _FLOOR = 1e-14

@@ -9,7 +9,7 @@ from scipy import special
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.newton import minimise
 from ordinal_affect.learners.ordinal.design import Design
-from ordinal_affect.learners.ordinal.links import LINKS, Intervals, Link
+from ordinal_affect.mixed.links import LINKS, Intervals, Link
 
 MAX_PENALISED_ERRORS = 500
 # Choosing among penalties needs the order of the scores, not a standard error's digits.

@@ -15,7 +15,7 @@ from ordinal_affect.core.errors import LimitError
 from ordinal_affect.core.newton import minimise
 from ordinal_affect.learners.ordinal.design import Design
 from ordinal_affect.learners.ordinal.fixed import Fit
-from ordinal_affect.learners.ordinal.links import Intervals, Link
+from ordinal_affect.mixed.links import Intervals, Link
 
 MAX_LEVELS = 2_000
 # With fewer nodes, the quadrature's Hessian is too rough for steps or standard errors.

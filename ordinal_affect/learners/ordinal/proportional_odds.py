@@ -14,7 +14,7 @@ from ordinal_affect.core.newton import minimise
 from ordinal_affect.core.result import Result
 from ordinal_affect.learners.ordinal.design import Design
 from ordinal_affect.learners.ordinal.fixed import fit_fixed
-from ordinal_affect.learners.ordinal.links import FAR, LINKS, Intervals, Link
+from ordinal_affect.mixed.links import FAR, LINKS, Intervals, Link
 
 MAX_PARAMETERS = 3_000
 

@@ -18,7 +18,6 @@ from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.learners.base import Ranker
 from ordinal_affect.learners.ordinal.design import Design
 from ordinal_affect.learners.ordinal.fixed import MAX_PENALISED_ERRORS, Fit, fit_fixed, is_wide
-from ordinal_affect.learners.ordinal.links import LINKS
 from ordinal_affect.learners.ordinal.mixed import fit_mixed
 from ordinal_affect.learners.ordinal.proportional_odds import (
     ProportionalOddsTest,
@@ -26,6 +25,7 @@ from ordinal_affect.learners.ordinal.proportional_odds import (
 )
 from ordinal_affect.learners.ordinal.summary import OrdinalSummary, wald_table
 from ordinal_affect.learners.ordinal.target import Target, as_preferences, per_row, read_target
+from ordinal_affect.mixed.links import LINKS
 
 MAX_PROBABILITIES = 200_000_000
 

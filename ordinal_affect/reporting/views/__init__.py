@@ -33,6 +33,7 @@ VIEW_MODULES = {
     "ordinal_affect.features.study": "study_features",
     "ordinal_affect.learners.ordinal.proportional_odds": "ordinal_regression",
     "ordinal_affect.learners.ordinal.summary": "ordinal_regression",
+    "ordinal_affect.mixed.result": "mixed_model",
     "ordinal_affect.preferences.summary": "preference_summary",
     "ordinal_affect.reliability.pairs.result": "preference_reliability",
     "ordinal_affect.reliability.ratings.order_effects": "rating_reliability",

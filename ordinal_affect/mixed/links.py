@@ -30,6 +30,11 @@ class Link(ABC):
         All three stay accurate far into the tails. Bounds in the wrong order give NaN.
         """
 
+    def density(self, z: Floats) -> Floats:
+        """Give f(z)."""
+        log_p, _, at_upper = self.interval(np.full_like(z, -FAR), z)
+        return np.exp(log_p) * at_upper
+
     @abstractmethod
     def slope(self, z: Floats) -> Floats:
         """Give the first derivative of log f."""

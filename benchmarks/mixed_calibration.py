@@ -1,0 +1,110 @@
+"""How often `mixed_model` rejects, beside R's `clmm`: `python -m benchmarks.mixed_calibration`.
+
+Two conditions are sets of stimuli, and every rater judges every stimulus. R is run if `Rscript` is
+on the path, or the variable RSCRIPT names it.
+"""
+
+import os
+
+os.environ.update({f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS")})
+
+import argparse
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.mixed_studies import INTERCEPTS, RESPONSES, RSCRIPT, SLOPES, in_r, simulate
+from ordinal_affect import mixed_model
+
+EFFECT = 1.5
+# Stimuli per condition, raters, the stimuli's SD, and the SD of the raters' own effects.
+DESIGNS = [
+    (4, 10, 1.0, 0.0),
+    (4, 10, 1.0, 1.0),
+    (4, 10, 0.3, 1.0),
+    (4, 10, 0.3, 0.0),
+    (4, 40, 1.0, 0.0),
+    (4, 40, 0.5, 1.0),
+    (8, 20, 1.0, 1.0),
+    (16, 10, 0.5, 1.0),
+    (16, 30, 1.0, 0.5),
+    (4, 10, 0.6, 0.0),
+]
+CLMM = """
+for (one in split(data, data$study)) cat(tryCatch(suppressWarnings(
+    coef(summary(clmm({}, data = droplevels(one))))["conditionb", 4]), error = function(e) NA), "")
+"""
+
+
+def studies(design, effect, number):
+    per_condition, n_raters, stimulus_sd, slope_sd = design
+    rng = np.random.default_rng([DESIGNS.index(design), int(effect > 0)])
+    for _ in range(number):
+        yield simulate(
+            rng,
+            2 * per_condition,
+            n_raters,
+            effect=effect,
+            stimulus_sd=stimulus_sd,
+            slope_sd=slope_sd,
+        )
+
+
+def fits(design, family, effect, number):
+    """Return each study's p-value, that of Wald's z, and whether two intervals hold the truth."""
+    formula, found = f"{RESPONSES[family]} ~ {SLOPES if design[3] else INTERCEPTS}", []
+    for table in studies(design, effect, number):
+        model = mixed_model(table, formula, family=family)
+        term, stimuli = (
+            model.coefficients.loc["conditionb"],
+            model.variances.loc["stimulus"].iloc[0],
+        )
+        found.append(
+            {
+                "rejects": term.pvalue < 0.05,
+                "z": abs(term.estimate / term.se) > 1.959964,
+                "untested": np.isnan(term.pvalue),
+                "effect": term.ci_low <= effect <= term.ci_high,
+                "variance": stimuli.ci_low <= design[2] ** 2 <= stimuli.ci_high,
+            }
+        )
+    return pd.DataFrame(found).mean()
+
+
+def clmm_rejects(design, effect, number):
+    """Return the share that `clmm` rejects, among the first studies for which it has a test."""
+    tables = [table.assign(study=at) for at, table in enumerate(studies(design, effect, number))]
+    pvalues = in_r(
+        pd.concat(tables), CLMM.format(f"rating ~ {SLOPES if design[3] else INTERCEPTS}")
+    )
+    return (pvalues[~np.isnan(pvalues)] < 0.05).mean()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--family", choices=RESPONSES, default="ordinal")
+    parser.add_argument("--studies", type=int, default=2000, help="a quarter as many for power")
+    parser.add_argument("--in-r", type=int, default=200, help="studies, of the first two designs")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    print(
+        "| Stimuli per condition | Raters | Stimulus SD | Slope SD | Rejects | Wald's z | `clmm` "
+        "| Power | Wald's z | `clmm` | Effect covered | Variance covered | No test |\n"
+        + "|--:" * 13
+        + "|"
+    )
+    for design in sorted(DESIGNS):
+        null = fits(design, arguments.family, 0, arguments.studies)
+        real = fits(design, arguments.family, EFFECT, arguments.studies // 4)
+        in_clmm = ["", ""]
+        if RSCRIPT and arguments.in_r and arguments.family == "ordinal" and design in DESIGNS[:2]:
+            in_clmm = [f"{clmm_rejects(design, size, arguments.in_r):.0%}" for size in (0, EFFECT)]
+        cells = [*map(str, design), f"{null.rejects:.1%}", f"{null.z:.1%}", in_clmm[0]]
+        cells += [f"{real.rejects:.0%}", f"{real.z:.0%}", in_clmm[1], f"{real.effect:.0%}"]
+        cells += [f"{null.variance:.0%}", f"{null.untested:.1%}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

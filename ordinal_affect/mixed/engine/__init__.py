@@ -1,0 +1,1 @@
+"""The numerics of random effects, on arrays: no tables, labels or messages."""

@@ -1,0 +1,151 @@
+"""A mixed model: its tests, effects, contrasts, estimates and method."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from ordinal_affect.core.errors import sentences
+from ordinal_affect.core.formats import listing, number
+from ordinal_affect.mixed.result import MixedModel
+from ordinal_affect.reporting.blocks import Figure, Lead, Methods, Section, Table
+from ordinal_affect.reporting.figures.mixed import MOST_SERIES, plot_effects
+from ordinal_affect.reporting.views import page_view, terminal_view
+
+_HEADINGS = {"se": "SE", "ci_low": "lower", "ci_high": "upper", "statistic": "t", "pvalue": "p"}
+_FORMATS = {"df": ",.1f", "df1": ".0f", "df2": ",.1f", "statistic": ",.2f"}
+_MOST_FIGURES, _MOST_LEVELS = 8, 20
+_table = partial(Table, formats=_FORMATS, headings=_HEADINGS)
+
+
+@page_view.register
+def sections(result: MixedModel) -> list[Section]:
+    """Show the answer, the evidence for it and the method."""
+    estimates = [
+        _coefficients(result),
+        _table(result.thresholds.drop(columns=["statistic", "pvalue"]), "Thresholds."),
+        _table(result.spreads, "Effects on the logarithm of the noise's standard deviation."),
+    ]
+    correlations = Table(result.correlations, "Correlations between a level's random effects.")
+    return [
+        _answer(result),
+        Section("Effects", _figures(result)),
+        Section("Contrasts", _contrasts(result)),
+        Section("Estimates", estimates),
+        Section("Random effects", [_variances(result), correlations]),
+        Section("Method", [Methods(methods(result))]),
+    ]
+
+
+@terminal_view.register
+def _short(result: MixedModel) -> list[Section]:
+    return [_answer(result), Section("Estimates", [_coefficients(result), _variances(result)])]
+
+
+def _answer(result: MixedModel) -> Section:
+    tests = Table(
+        result.tests,
+        "Each term, on average over the other predictors. The p-values are not corrected.",
+        formats=_FORMATS,
+        headings=_HEADINGS | {"statistic": "F"},
+    )
+    return Section("Answer", [Lead(result.answer), tests])
+
+
+def _coefficients(result: MixedModel) -> Table:
+    return _table(
+        result.coefficients,
+        "Coefficients, with 95% intervals. Each compares with the reference levels, and a positive "
+        "one means higher responses.",
+    )
+
+
+def _variances(result: MixedModel) -> Table:
+    table = np.sqrt(result.variances[["variance", "ci_low", "ci_high"]])
+    return Table(
+        table.rename(columns={"variance": "sd"}),
+        "Standard deviations, with approximate 95% intervals.",
+        headings=_HEADINGS | {"sd": "SD"},
+    )
+
+
+def _shown(result: MixedModel) -> list[tuple[str, str | None]]:
+    """List each predictor alone, then each with a factor that it interacts with."""
+    levels = {name: result.levels_of(name) for term in result.terms.values() for name in term}
+    sizes = {name: len(known) if known else 0 for name, known in levels.items()}
+    shown: list[tuple[str, str | None]] = [(name, None) for name in sizes]
+    for term in result.terms.values():
+        factors = [name for name in term if 0 < sizes[name] <= MOST_SERIES]
+        if len(term) == 2 and factors:
+            shown.append((next(name for name in term if name != factors[-1]), factors[-1]))
+    return [pair for pair in shown if sizes[pair[0]] <= _MOST_LEVELS] if result.converged else []
+
+
+def _figures(result: MixedModel) -> list[Figure]:
+    what = "means" if result.family == "gaussian" else "probabilities"
+    return [
+        Figure(
+            lambda ax, name=name, by=by: plot_effects(result, name, by=by, ax=ax),  # type: ignore[misc]
+            f"Predicted {what} by {listing(filter(None, [name, by]))}, with 95% intervals, when "
+            "the random effects are 0 and the other predictors are at their average.",
+        )
+        for name, by in _shown(result)[:_MOST_FIGURES]
+        if _is_defined(result.effects(name, by=by))
+    ]
+
+
+def _contrasts(result: MixedModel) -> list[Table]:
+    tables = {
+        (name, by): result.contrasts(name, by=by)
+        for name, by in _shown(result)
+        if result.levels_of(name)
+    }
+    return [
+        _table(
+            table.drop(columns="pvalue_raw"),
+            f"Differences between the levels of {name}{f', for each {by}' if by else ''}"
+            ": first minus second, with Holm's p-values and Bonferroni's intervals.",
+            headings=_HEADINGS | {"by": str(by)},
+        )
+        for (name, by), table in tables.items()
+        if _is_defined(table)
+    ]
+
+
+def _is_defined(table: pd.DataFrame) -> bool:
+    return bool(table["estimate"].notna().any())
+
+
+def methods(result: MixedModel) -> str:
+    """Describe the model for a paper's methods section."""
+    mixed = " mixed" if result.n_levels else ""
+    name = {
+        "ordinal": f"A cumulative {result.link}{mixed} model",
+        "binomial": f"A binomial{mixed} model with the {result.link} link",
+        "gaussian": f"A linear{mixed} model",
+    }[result.family]
+    is_gaussian = result.family == "gaussian"
+    laplace = " with the Laplace approximation" if mixed else ""
+    fitting = (
+        "restricted maximum likelihood (REML)" if is_gaussian else f"maximum likelihood{laplace}"
+    )
+    groups = listing(f"{count:,} levels of {group}" for group, count in result.n_levels.items())
+    restricted = (
+        ", and on variances re-estimated with the fixed effects integrated out, as in REML"
+        if mixed and not is_gaussian
+        else ""
+    )
+    return sentences(
+        f"{name}, {result.formula.strip()}, was fitted to {result.n_rows:,} responses by {fitting} "
+        f"(log-likelihood {number(result.log_likelihood, 2)}).",
+        groups and f"It had normally distributed random effects for {groups}.",
+        f"The logarithm of the noise's standard deviation followed {result.spread.strip('~ ')}."
+        if result.spread
+        else "",
+        "Terms were tested with Wald F tests of type III, with numeric predictors at their means. "
+        f"Tests and intervals rest on Satterthwaite's degrees of freedom{restricted}. Pairwise "
+        "contrasts of the marginal means had Holm's correction."
+        if result.converged
+        else "The fit did not converge.",
+        f"The fit was singular for {listing(result.singular)}." if result.singular else "",
+    )
