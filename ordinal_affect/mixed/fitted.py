@@ -111,20 +111,16 @@ class Fitted:
     def _probabilities(self, centre: Floats, unknown: Floats, spread: Floats) -> Floats:
         """Average each level's probability over normal effects of standard deviation `unknown`."""
         structure, link = self.structure, LINKS[self.structure.link]
+        centre, spread, is_new = centre[:, None], spread[:, None], unknown > 0
         thresholds = self.estimates.values[: self.n_thresholds]
-        # The trapezoid rule is all but exact once its steps are finer than the noise.
-        reach = min(float((unknown / spread).max()), 50)
-        nodes = np.linspace(-7, 7, 29 + 2 * int(14 * reach)) if reach else np.zeros(1)
-        weights, below = np.exp(-(nodes**2) / 2), np.zeros((len(centre), len(structure.levels) - 1))
-        for node, weight in zip(nodes, weights / weights.sum(), strict=True):
-            latent = (centre + node * unknown)[:, None]
-            if self.n_thresholds:
-                below += weight * link.cdf((thresholds - latent) / spread[:, None])
-            else:
-                below += weight * (1 - link.cdf(latent / spread[:, None]))
+        bounds = (thresholds - centre if self.n_thresholds else centre) / spread
+        below = link.cdf(bounds)
+        if is_new.any():
+            below[is_new] = link.average_cdf(bounds[is_new], (unknown[:, None] / spread)[is_new])
+        below = below if self.n_thresholds else 1 - below
         probabilities = np.zeros((len(centre), len(structure.scale)))
         used = [structure.scale.index(level) for level in structure.levels]
-        probabilities[:, used] = np.diff(below.clip(0, 1), axis=1, prepend=0, append=1)
+        probabilities[:, used] = np.diff(below, axis=1, prepend=0, append=1)
         return probabilities
 
     # Marginal means: every other factor is averaged over, and every other number is at its mean

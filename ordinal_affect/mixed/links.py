@@ -35,6 +35,18 @@ class Link(ABC):
         log_p, _, at_upper = self.interval(np.full_like(z, -FAR), z)
         return np.exp(log_p) * at_upper
 
+    def average_cdf(self, z: Floats, sd: Floats | float) -> Floats:
+        """Give the mean of F(z - u), where u is normal with this standard deviation."""
+        # The integrand turns within one latent unit, so a wide spread needs more nodes.
+        nodes, weights = special.roots_hermitenorm(int(min(20 + 20 * np.max(sd) ** 2, 500)))
+        terms = (w * self.cdf(z - sd * node) for w, node in zip(weights, nodes, strict=True))
+        return np.minimum(sum(terms) / weights.sum(), 1)
+
+    def like_normal(self) -> tuple[float, float]:
+        """Give the mean and standard deviation of a normal distribution that is close to F."""
+        low, middle, high = self.quantile(special.ndtr(np.array([-1.3, 0, 1.3])))
+        return middle, (high - low) / 2.6
+
     @abstractmethod
     def slope(self, z: Floats) -> Floats:
         """Give the first derivative of log f."""
@@ -116,6 +128,13 @@ class Cloglog(Link):
 
 
 LINKS: dict[str, Link] = {"logit": Logit(), "probit": Probit(), "cloglog": Cloglog()}
+
+
+def normal_scores(shares: Floats) -> tuple[Floats, Floats]:
+    """Cut a standard normal distribution into these shares. Give the cuts and the parts' means."""
+    cuts = np.asarray(special.ndtri(np.cumsum(shares)[:-1]), np.float64)
+    densities = np.exp(-(cuts**2) / 2) / np.sqrt(2 * np.pi)
+    return cuts, -np.diff(densities, prepend=0, append=0) / shares
 
 
 def _exp(z: Floats) -> Floats:

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy import special
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.newton import minimise
 from ordinal_affect.learners.ordinal.design import Design
-from ordinal_affect.mixed.links import LINKS, Intervals, Link
+from ordinal_affect.mixed.links import LINKS, Intervals, Link, normal_scores
 
 MAX_PENALISED_ERRORS = 500
 # Choosing among penalties needs the order of the scores, not a standard error's digits.
@@ -95,12 +94,11 @@ def _start(design: Design, link: Link) -> tuple[Floats, _Point | None]:
     """Guess from the features' polyserial correlations, unless no features at all fit better."""
     shares = design.by_level(design.weight) / design.total
     below = np.cumsum(shares)[:-1]
-    densities = np.exp(-(special.ndtri(below) ** 2) / 2) / np.sqrt(2 * np.pi)
-    latent = -np.diff(densities, prepend=0, append=0) / shares
+    latent = normal_scores(shares)[1]
     correlations = (design.weight * design.spread_out(latent)) @ design.features @ design.basis
     correlations /= design.total * (shares @ latent**2)
     explained = correlations @ correlations
-    noise = np.diff(link.quantile(special.ndtr(np.array([-1.3, 1.3])))) / 2.6
+    noise = link.like_normal()[1]
     if explained < 0.95:
         guess = np.append(link.quantile(below), noise * correlations) / np.sqrt(1 - explained)
         with np.errstate(all="ignore"):

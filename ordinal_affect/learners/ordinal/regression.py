@@ -6,7 +6,6 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import special
 from sklearn.utils.validation import check_is_fitted
 
 from ordinal_affect.core.arrays import Floats, Ints
@@ -289,14 +288,10 @@ class OrdinalRegression(Ranker):
         return utility + np.append(self.rater_intercepts_, 0)[found], found < 0
 
     def _probabilities(self, utility: Floats, unknown: NDArray[np.bool_]) -> Floats:
-        cdf, bounds = LINKS[self.link].cdf, self.thresholds_ - utility[:, None]
-        below = cdf(bounds)
+        link, bounds = LINKS[self.link], self.thresholds_ - utility[:, None]
+        below = link.cdf(bounds)
         if unknown.any():
-            # The integrand turns within one latent unit, so a wide spread needs more nodes.
-            nodes, weights = special.roots_hermitenorm(int(min(20 + 20 * self.rater_sd_**2, 500)))
-            bounds, shifts = bounds[unknown], self.rater_sd_ * nodes
-            terms = (w * cdf(bounds - shift) for w, shift in zip(weights, shifts, strict=True))
-            below[unknown] = np.minimum(sum(terms) / weights.sum(), 1)
+            below[unknown] = link.average_cdf(bounds[unknown], self.rater_sd_)
         return np.diff(below, axis=1, prepend=0, append=1)
 
 

@@ -10,11 +10,10 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
-from scipy import special
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.groups import group_sum
-from ordinal_affect.mixed.links import FAR, LINKS, Intervals, Link
+from ordinal_affect.mixed.links import FAR, LINKS, Intervals, Link, normal_scores
 
 
 class Rows(ABC):
@@ -155,19 +154,17 @@ class Ordinal(Family):
         return partial(_IntervalRows, self, self.limits(parameters), self.sharpness(parameters))
 
     @cached_property
-    def _normal_cuts(self) -> tuple[Floats, Floats]:
-        shares = group_sum(self.level, np.ones(len(self.level))) / len(self.level)
-        return shares, special.ndtri(np.cumsum(shares)[:-1])
+    def _normal(self) -> tuple[Floats, Floats]:
+        return normal_scores(np.bincount(self.level) / np.float64(len(self.level)))
 
     def normal_scores(self) -> Floats:
-        shares, cuts = self._normal_cuts
-        means = -np.diff(np.exp(-(cuts**2) / 2), prepend=0, append=0) / np.sqrt(2 * np.pi) / shares
-        return (means / np.sqrt(shares @ means**2))[self.level]
+        scores = self._normal[1][self.level]
+        return scores / scores.std()
 
     def guess(self, noise: float) -> tuple[Floats, float, float]:
-        low, middle, high = self.link.quantile(special.ndtr(np.array([-1.3, 0, 1.3])))
-        unit = (high - low) / 2.6 / max(noise, 0.25)
-        thresholds = middle + unit * self._normal_cuts[1]
+        middle, sd = self.link.like_normal()
+        unit = sd / max(noise, 0.25)
+        thresholds = middle + unit * self._normal[0]
         return np.append(thresholds, np.zeros(self.spread.shape[1])), 0.0, unit
 
 
@@ -193,7 +190,7 @@ class Binomial(Ordinal):
 
     def guess(self, noise: float) -> tuple[Floats, float, float]:
         parameters, _, unit = super().guess(noise)
-        return parameters[1:], parameters[0] - 2 * unit * self._normal_cuts[1][0], unit
+        return parameters[1:], parameters[0] - 2 * unit * self._normal[0][0], unit
 
 
 class _IntervalRows(Rows):

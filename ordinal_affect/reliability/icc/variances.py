@@ -49,7 +49,7 @@ def one_way(ratings: Ratings) -> Variances:
 
         method = "REML"
         if residual > 0:
-            item, _, fitted = reml(values, ratings.items, None, (item, 0.0, residual))
+            item, _, fitted = reml(values, ratings.items, None)
             residual = fitted or residual
     return Variances(item, 0.0, residual, per_item, math.inf, n_items - 1, 0, df, method, is_exact)
 
@@ -94,9 +94,9 @@ def two_way(ratings: Ratings) -> Variances | None:
     elif min(n_items, n_raters) > MAX_REML_LEVELS:
         method = "the method of moments"
     elif n_items >= n_raters:
-        item, rater, residual = reml(values, items, raters, (item, rater, residual))
+        item, rater, residual = reml(values, items, raters)
     else:
-        rater, item, residual = reml(values, raters, items, (rater, item, residual))
+        rater, item, residual = reml(values, raters, items)
     residual = residual or _mean_square(apart_from(items, raters, values), df, values, 1e-14)
     per_item = (total - n_raters) / (n_items - parts)
     per_rater = (total - n_items) / (n_raters - parts)
