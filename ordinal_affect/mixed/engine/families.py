@@ -182,7 +182,7 @@ class Binomial(Ordinal):
         self.n_thresholds = 0
 
     def limits(self, parameters: Floats) -> tuple[Floats, Floats]:
-        return -FAR * self.level, FAR * (1 - self.level)
+        return np.where(self.level, -FAR, 0.0), np.where(self.level, 0.0, FAR)
 
     def at(self, parameters: Floats) -> Callable[[Floats], Rows]:
         rows = _IntervalRows if self.link is LINKS["logit"] else _ExpectedRows
