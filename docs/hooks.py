@@ -2,13 +2,11 @@
 
 import importlib
 
-import typer
-
 from ordinal_affect.cli.app import app
 
 
 def command_reference():
-    program = typer.main.get_command(app)
+    program = app
     parent = program.context_class(program, info_name="ordinal-affect", terminal_width=88)
     for name, command in program.commands.items():
         text = command.get_help(command.context_class(command, parent, info_name=name))

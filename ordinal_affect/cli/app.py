@@ -2,30 +2,77 @@
 
 import atexit
 import gc
-import importlib
-import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
-from functools import partial
+from functools import cache
+from pathlib import Path
 
-import typer
+import click
 
-from ordinal_affect.cli import commands
-from ordinal_affect.cli.spelling import flag_spelling
-from ordinal_affect.core.conduct import conducted
+from ordinal_affect.cli.analyses import command
+from ordinal_affect.cli.spelling import spelled_as_flags
 from ordinal_affect.core.errors import InputError
+from ordinal_affect.studies.catalogue import OPTIONS
 
-app = typer.Typer(
+app = click.Group(
+    "ordinal-affect",
+    commands=list(map(command, OPTIONS)),
     help="Preferences, learning and reliability for emotion annotations.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+    context_settings={"max_content_width": 100},
 )
-app.callback()(lambda: None)
-for module in pkgutil.iter_modules(commands.__path__):
-    app.command(module.name)(importlib.import_module(f"{commands.__name__}.{module.name}").command)
+_json = click.option("--json", "as_json", is_flag=True, help="Print the numbers as JSON.")
+_PATH = click.Path(path_type=Path)
+
+
+@app.command()
+@click.argument("file", type=_PATH)
+@click.option("--check", is_flag=True, help="Only check the file, its tables and their columns.")
+@click.option("--n-jobs", type=int, help="The number of processes; -1 for every core.")
+@click.option("--scheduler", help="The address of a Dask scheduler.")
+@click.option("--output", "-o", type=_PATH, help="The report to write.")
+@_json
+def run(
+    file: Path,
+    check: bool,
+    n_jobs: int | None,
+    scheduler: str | None,
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """Run a study file, from its raw files to its report.
+
+    The file is checked first. The report goes beside it, unless the file or -o names another
+    place. Run it again to resume after an interruption. If some recordings fail, they are named,
+    the others are used, and the exit status is 1.
+    """
+    from ordinal_affect.reporting.serialize import to_json
+    from ordinal_affect.studies.study_file.pipeline import check_study, run_study
+
+    with spelled_as_flags(["n_jobs", "scheduler", "output"]):
+        if check:
+            check_study(file, output=output)
+            click.echo(to_json({"mistakes": []}) if as_json else f"Found no mistake in {file}.")
+            return
+        done = run_study(file, output=output, n_jobs=n_jobs, scheduler=scheduler)
+    click.echo(f"Wrote {', '.join(map(str, done.files))}", err=True)
+    click.echo(to_json(done) if as_json else done)
+    if done.extraction is not None and len(done.extraction.failed):
+        raise SystemExit(1)
+
+
+@app.command()
+@click.option("--output", "-o", type=_PATH, default="demo", help="The folder to write.")
+@click.option("--random-state", type=click.IntRange(0, 2**32 - 1), default=0, help="The seed.")
+@_json
+def demo(output: Path, random_state: int, as_json: bool) -> None:
+    """Simulate a study, and write its reliability and comparison reports."""
+    from ordinal_affect.reporting.serialize import to_json
+    from ordinal_affect.studies.demo import run_demo
+
+    with spelled_as_flags(["output"]):
+        done = run_demo(output, random_state)
+    click.echo(to_json(done) if as_json else done)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -34,11 +81,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # The process is ours, and would spend a fifth of a short run collecting among its imports.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
-    spell = partial(
-        flag_spelling, ["missing", "scale", "level", "raters", "columns", "rater", "item"]
-    )
-    with warnings.catch_warnings(), conducted(spell=spell):
-        warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
+    show_once = cache(lambda text: print(f"Warning: {text}", file=sys.stderr))
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: show_once(str(message))
         try:
             app(arguments, prog_name="ordinal-affect")
         except (InputError, OSError) as error:

@@ -2,14 +2,26 @@
 
 import re
 from collections.abc import Collection
+from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
 
-from ordinal_affect.core.conduct import python_spelling
+from ordinal_affect.core.conduct import conducted, python_spelling
 
 
 def flag(name: str) -> str:
     """Return the option that stands for a keyword."""
     return f"--{name.replace('_', '-')}"
+
+
+def negation(name: str) -> str:
+    """Return the option that turns a switch off."""
+    return "--unpaired" if name == "paired" else flag(f"no_{name}")
+
+
+def spelled_as_flags(options: Collection[str]) -> AbstractContextManager[None]:
+    """Make the messages of a block name these settings as a command's options."""
+    return conducted(spell=partial(flag_spelling, list(options)), between=" ")
 
 
 def flag_spelling(options: Collection[str], name: str, value: Any) -> str:
@@ -23,7 +35,7 @@ def flag_spelling(options: Collection[str], name: str, value: Any) -> str:
     if value is ... or value is True:
         return flag(name)
     if value is False:
-        return flag(f"no_{name}")
+        return negation(name)
     entries = value if isinstance(value, list | tuple) else ["none" if value is None else value]
     # An entry with a comma is quoted as in a CSV file.
     text = ",".join(f'"{entry}"' if "," in str(entry) else str(entry) for entry in entries)

@@ -16,12 +16,11 @@ from ordinal_affect.convert.consensus import (
 )
 from ordinal_affect.convert.tallies import tally_across, tally_shared
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import column
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.result import Result
-from ordinal_affect.core.roles.labels import label_codes
+from ordinal_affect.core.roles.labels import label_codes, label_column
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.preferences.container import Preferences
 
@@ -170,7 +169,7 @@ def _item_groups(
         return of_item, None
     if ratings.rows is None:
         raise InputError("groups names a column of a long table, with a row per item and rater.")
-    of_rating, names = label_codes(column(data, groups, "groups").iloc[ratings.rows])
+    of_rating, names = label_codes(label_column(data, groups, "groups").iloc[ratings.rows])
     of_item[ratings.items] = of_rating
     if (split := of_item[ratings.items] != of_rating).any():
         raise InputError(

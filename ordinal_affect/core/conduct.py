@@ -24,6 +24,7 @@ class Conduct:
     """`has_options` is true within an analysis that takes the two checks as its own options."""
 
     spell: Spelling = python_spelling
+    between: str = ", "
     keep_similar_labels: bool = False
     keep_stray_values: bool = False
     has_options: bool = False
@@ -54,6 +55,11 @@ def keyword(name: str, value: Any = ...) -> str:
     ('missing=[-99]', 'rater')
     """
     return conduct().spell(name, value)
+
+
+def keywords(**settings: Any) -> str:
+    """Write several settings, one after the other."""
+    return conduct().between.join(keyword(name, value) for name, value in settings.items())
 
 
 def way_to_keep(check: str) -> str:

@@ -2,12 +2,13 @@
 
 import sys
 import warnings
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from itertools import islice
 from typing import Any, Self
 
-from ordinal_affect.core.reading import note_warning
+from ordinal_affect.core.reading import Reading, note_warning, recording
 
 
 class InputError(ValueError):
@@ -83,6 +84,15 @@ def warn(message: str) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("ordinal_affect."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, OrdinalAffectWarning, stacklevel=level)
+
+
+@contextmanager
+def unspoken() -> Iterator[Reading]:
+    """Gather a block's own notes and warnings, and pass none of them on."""
+    ignoring = warnings.catch_warnings(action="ignore", category=OrdinalAffectWarning)
+    with ignoring, recording(shared=False) as read:
+        vars(read).update(vars(Reading()))
+        yield read
 
 
 def preview(values: Iterable[Any], limit: int = 5) -> str:

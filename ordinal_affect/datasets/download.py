@@ -38,7 +38,7 @@ class Publication:
         except (OSError, ValueError) as error:  # pooch reports a wrong checksum as a ValueError
             raise InputError(
                 f"Could not get {self.name} from {address}: {error} Try again, or download "
-                f"{self.repository} at commit {self.commit} and give it as {keyword('folder', '...')}."
+                f"{self.repository} at commit {self.commit} as {keyword('folder', '...')}."
             ) from error
 
     @property

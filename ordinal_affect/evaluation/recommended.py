@@ -6,15 +6,23 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
+from ordinal_affect.core.columns import fold
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.features.personal.context import TemporalContext
 from ordinal_affect.features.personal.scaler import SubjectScaler
 from ordinal_affect.learners.blend import BlendRanker
 from ordinal_affect.learners.ranksvm import RankSVM
 
+RECOMMENDED = "recommended"
+
+
+def is_recommended(name: object) -> bool:
+    """Tell whether a learner or a method is this one, given by its name."""
+    return isinstance(name, str) and fold(name) == RECOMMENDED
+
 
 def recommended_ranker(
-    subject: Hashable = "subject",
+    subject: Hashable | Sequence[Hashable] = "subject",
     time: Hashable | None = None,
     *,
     recording: Hashable | Sequence[Hashable] | None = None,
@@ -33,7 +41,7 @@ def recommended_ranker(
 
     Parameters
     ----------
-    subject : column or index level of X, default="subject"
+    subject : column or index level of X, or a list of them, default="subject"
     time : column or index level of X, optional
         When each window starts. Leave it out if the items are not windows of a recording.
     recording : column or index level of X, or a list of them, optional

@@ -36,6 +36,12 @@ class StudyFeatures(Result):
         return self.recordings[self.recordings["status"] == "failed"]
 
     @property
+    def statuses(self) -> str:
+        """How many recordings were done, were reused from the cache, and failed."""
+        fared = self.recordings["status"].value_counts()
+        return f"Recordings: {', '.join(f'{n} {word}' for word, n in fared.items())}."
+
+    @property
     def outcome(self) -> str:
         """Either "complete" or, if a recording failed, "incomplete"."""
         return "incomplete" if len(self.failed) else "complete"
@@ -60,4 +66,9 @@ class StudyFeatures(Result):
 
     def _own_notes(self) -> list[str]:
         failed = self.failed.itertuples()
-        return [f"{row.file} failed and has no rows: {row.error}" for row in failed]
+        return [failure_note(row.file, row.error) for row in failed]
+
+
+def failure_note(file: str, error: str) -> str:
+    """Say that a recording could not be used."""
+    return f"{file} failed and has no rows: {error}"

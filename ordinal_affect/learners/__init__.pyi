@@ -5,6 +5,7 @@ from .boosted import BoostedRanker as BoostedRanker
 from .calibration import CalibratedRanker as CalibratedRanker
 from .calibration import scores_to_ratings as scores_to_ratings
 from .gaussian_process import GPRanker as GPRanker
+from .missing_codes import MissingCodes as MissingCodes
 from .networks.encoder import TrainedEncoder as TrainedEncoder
 from .networks.listnet import ListNet as ListNet
 from .networks.neuro import NeuroRanker as NeuroRanker

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ordinal_affect.core.columns import parse_numbers
 from ordinal_affect.core.errors import InputError, counted, preview
+from ordinal_affect.core.roles.values import refuse_stray_features, refuse_stray_values
 from ordinal_affect.preferences.accuracy import pairwise_accuracy
 from ordinal_affect.preferences.checks import check_has_pairs, check_preferences, check_rows
 from ordinal_affect.preferences.container import Preferences
@@ -32,9 +33,14 @@ class Ranker(BaseEstimator):
 
     def _training_data(self, X: Any, y: Any) -> tuple[NDArray[Any], Preferences]:
         """Check the arguments of `fit`, and record the features' number and names."""
-        features, y = self._checked(X, reset=True), check_preferences(y)
+        features, is_plain = self._checked(X, reset=True), _holds_numbers(y)
+        y = check_preferences(y)
         check_rows(X if isinstance(X, pd.DataFrame) else features, y)
         check_has_pairs(y)
+        rows = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(features))
+        refuse_stray_features(features, list(getattr(X, "columns", range(features.shape[1]))), rows)
+        if is_plain and y.is_rule:
+            refuse_stray_values(y.ratings, "y", rows)
         return features, y
 
     def _features(self, X: Any) -> NDArray[Any]:
@@ -93,6 +99,11 @@ class MetaRanker(Ranker):
         check_rows(X, y)
         check_has_pairs(y)
         return X, y
+
+
+def _holds_numbers(y: Any) -> bool:
+    """Tell plain ratings from preferences, which have been checked, and from a declared scale."""
+    return isinstance(y, list) or getattr(getattr(y, "dtype", None), "kind", "O") in "iuf"
 
 
 def _refuse_text(X: pd.DataFrame) -> None:

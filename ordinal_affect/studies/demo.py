@@ -5,19 +5,22 @@ from pathlib import Path
 from typing import Any
 
 from ordinal_affect.convert.ratings import from_ratings
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.datasets.study import simulate_study
 from ordinal_affect.evaluation.compare.analysis import compare
 from ordinal_affect.io.writing import write_table
 from ordinal_affect.preferences.accuracy import pairwise_accuracy
 from ordinal_affect.reliability.ratings.analysis import rating_reliability
+from ordinal_affect.reporting.blocks import Paragraph, Section
 from ordinal_affect.reporting.report import Report
+from ordinal_affect.reporting.terminal import sections_text
 
 NOTICE = "These data are simulated. They show how the toolkit works, and nothing about people."
 FILES = ("simulated-ratings.csv", "simulated-features.csv", "reliability.html", "comparison.html")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Demo:
     """What the demo found, and the files it wrote."""
 
@@ -26,6 +29,11 @@ class Demo:
     reliability: Any
     comparison: Any
     files: list[str]
+
+    def __repr__(self) -> str:
+        texts = self.notice, self.truth, self.reliability.answer, self.comparison.answer
+        found = sections_text([Section("", map(Paragraph, texts))])
+        return "\n  ".join([f"{found}\n\nWrote", *self.files])
 
 
 def run_demo(folder: Path, random_state: int) -> Demo:
@@ -65,4 +73,4 @@ def run_demo(folder: Path, random_state: int) -> Demo:
 def _refuse_real_reports(pages: list[Path]) -> None:
     for path in (name for page in pages for name in (page, page.with_suffix(".json"))):
         if path.is_file() and NOTICE.encode() not in path.read_bytes():
-            raise InputError(f"'{path}' exists and is not the demo's. Name another folder with -o.")
+            raise InputError(f"'{path}' exists and is not the demo's. Change {keyword('output')}.")

@@ -65,15 +65,15 @@ def test_the_lag_is_estimated_from_a_reference_and_reported(cli):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("ratings in.csv --window 2", "does not take --window"),
+        ("ratings in.csv --window 2", "--window: It cannot apply"),
         ("ratings in.csv -o in.csv", "would overwrite"),
         ("ratings in.csv --margin 9 -o y.prefs", "nothing to compare"),
-        ("ratings in.csv -o y.json", "End the name in .prefs"),
-        ("ratings in.csv --memory soon", "not a number"),
+        ("ratings in.csv -o y.json", "must end in '.prefs'"),
+        ("ratings in.csv --memory soon", "Must be a number"),
         ("traces in.csv", "no column 'stimulus'"),
         ("votes in.csv", "Give --target"),
         ("pairs in.csv", "--format plt"),
-        ("rating in.csv", "kind must be one of"),
+        ("rating in.csv", "Did you mean 'ratings'"),
     ],
 )
 def test_a_mistake_is_one_message_and_writes_nothing(cli, arguments, message):

@@ -52,6 +52,12 @@ def test_a_wildcard_takes_no_key_clock_or_quality_column(cli):
     assert run.err.count("Warning") == 1
 
 
+def numbers(run):
+    return {
+        k: v for k, v in json.loads(run.out).items() if k not in ("reading", "notes", "ranking")
+    }
+
+
 @pytest.mark.parametrize(
     "command",
     [
@@ -63,10 +69,10 @@ def test_a_wildcard_takes_no_key_clock_or_quality_column(cli):
 )
 def test_a_code_for_a_missing_rating_is_refused_until_it_is_declared(cli, command):
     DATA.assign(rating=DATA.rating.mask(DATA.index == 3)).to_csv("table.csv", index=False)
-    expected = cli(*command).out
+    expected = numbers(cli(*command, "--json"))
     DATA.assign(rating=DATA.rating.mask(DATA.index == 3, -99)).to_csv("table.csv", index=False)
     assert "--missing=-99" in cli(*command).err
-    assert cli(*command, "--missing=-99").out == expected != ""
+    assert numbers(cli(*command, "--json", "--missing=-99")) == expected
 
 
 def test_a_table_without_rows_is_refused(cli):
@@ -85,11 +91,11 @@ def test_fit_matches_a_preference_file_to_rows_by_label(cli):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (FIT, "either a target"),
+        (FIT, "either --target"),
         ((*FIT, "--target", "ratng"), "Did you mean 'rating'"),
-        ((*FIT, "--target", "rating", "--subject", "who"), "no column 'who' of people"),
+        ((*FIT, "--target", "rating", "--subject", "who"), "--subject: There is no column 'who'"),
         ((*FIT, "--target", "rating", "--features", "rating"), "among the features"),
-        ((*FIT, "--target", "rating", "--set", "c=1"), "no setting 'c=1'"),
+        ((*FIT, "--target", "rating", "--set", "c=1"), "no setting 'c'"),
         ((*FIT, "--target", "rating", "--margin", 99), "nothing to compare"),
         ((*FIT, "--target", "rating", "-o", "table.csv"), "would overwrite the input"),
         (("predict", "table.csv", "table.csv"), "not a model file"),

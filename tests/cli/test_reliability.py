@@ -51,7 +51,7 @@ def test_several_values_sit_side_by_side(cli, data):
     [
         (["--value", "vallue"], "Did you mean 'value'"),
         (["--scale", "1,2,3"], "not on the scale"),
-        (["--lag", "1"], "'lag' cannot apply"),
+        (["--lag", "1"], "--lag: It cannot apply"),
         (["-o", "long.csv"], "would overwrite the input"),
     ],
 )

@@ -63,7 +63,7 @@ def test_windows_of_different_stimuli_are_compared_only_on_request(cli, study):
 
 def test_ratings_without_a_column_of_people_say_that_all_rows_are_compared(cli):
     Path("r.csv").write_text("participant,value\na,1\nb,2")
-    assert "name their column as --groups" in cli("convert", "ratings", "r.csv").out
+    assert "name their column as --groups" in cli("convert", "ratings", "r.csv").err
 
 
 def test_the_simulator_overwrites_nothing(study):

@@ -12,7 +12,7 @@ from ordinal_affect.core.reading import recording
 from ordinal_affect.io import read_annotations, read_signals, read_table, write_table
 
 pytestmark = pytest.mark.filterwarnings("error")
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parents[1] / "cases" / "tables"
 
 
 def as_typed(path):

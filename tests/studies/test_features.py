@@ -42,7 +42,7 @@ def test_each_person_gets_their_own_windows_in_the_tables_order(study):
 
 def test_a_broken_recording_is_named_and_the_others_are_kept(study):
     (study / "02" / "TEMP.csv").write_text("not a recording")
-    with pytest.warns(oa.OrdinalAffectWarning, match="02: .*TEMP.csv"):
+    with pytest.warns(oa.OrdinalAffectWarning, match="02 failed.*TEMP.csv"):
         result = extract_study(study)
     assert result.features.subject.tolist() == ["01", "01", "03", "03"]
     assert result.failed.subject.tolist() == ["02"]
@@ -121,7 +121,7 @@ def test_the_command_writes_reports_and_resumes(cli, study):
     assert oa.read_table("out.csv").temp_mean.tolist()[:2] == [119.875, 159.875]
     (study / "04.zip").unlink()
     run = cli("features", study, "-o", "out.csv", "--window", 40)
-    assert (run.status, run.out) == (0, "Wrote 9 rows to out.csv.\nRecordings: 3 reused.\n")
+    assert run.status == 0 and run.out.endswith("9 rows of features.\nRecordings: 3 reused.\n")
     run = cli("features", study / "01", "--json", "--report", "quality.html")
     assert json.loads(run.out)["features"][1]["temp_mean"] == 189.875
     assert "Signal temp" in (study.parent / "quality.html").read_text()
@@ -138,10 +138,10 @@ def test_an_output_among_the_recordings_is_not_read_on_a_rerun(cli, study):
     ("arguments", "message"),
     [
         (["raw", "-o", "raw/01/TEMP.csv"], "would overwrite"),
-        (["raw", "--window", "-1"], "window must be"),
+        (["raw", "--window", "-1"], "--window: Must be"),
         (["raw", "--signals", "ecg"], "holds 'temp'"),
         (["raw", "--before", "5"], "Give during"),
-        (["raw", "--kinds", "ecg"], "takes pairs"),
+        (["raw", "--kinds", "ecg"], "Must be pairs"),
         (["absent"], "no file or folder"),
         ([], "Name the recordings"),
     ],

@@ -162,7 +162,9 @@ def _lags(traces: Traces, lag: Lag) -> Floats:
     if not isinstance(lag, Mapping | pd.Series):
         check_number("lag", lag)
         return np.full(len(traces.rater), float(lag))
-    lags = pd.Series(lag).reindex(traces.raters).to_numpy(dtype=np.float64, na_value=np.nan)
+    # A command or a study file writes every rater's label as text.
+    by_label = pd.Series(lag).rename(str).reindex(traces.raters.map(str))
+    lags = by_label.to_numpy(dtype=np.float64, na_value=np.nan)
     if not (known := np.isfinite(lags)).all():
         raise InputError(
             f"lag has no number for the raters {preview(traces.raters[~known])}. "

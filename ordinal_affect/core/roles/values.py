@@ -37,7 +37,10 @@ def stray_values(points: Floats, counts: Ints, kind: Kind) -> Bools:
     stray = _remote_codes(points, counts, _NINES if kind == "measurement" else _CODES)
     if kind != "code" and counts[~stray].sum() >= _ENOUGH_FOR_A_SCALE:
         rest = points[~stray], counts[~stray]
-        stray[~stray] = _off_a_short_scale(*rest, kind) | _beyond_a_gap(*rest, _GAPS[kind])
+        beyond = _beyond_a_gap(*rest, _GAPS[kind])
+        if kind != "judgement":  # a real measure can be that far out, but then it is no round one
+            beyond &= rest[0] % 1 == 0
+        stray[~stray] = _off_a_short_scale(*rest, kind) | beyond
     return stray
 
 

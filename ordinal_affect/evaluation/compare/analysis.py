@@ -1,12 +1,14 @@
 """`compare`: does treating the labels as ordinal help on these data?"""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from ordinal_affect.core.columns import column_names
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.files import FilePath
 from ordinal_affect.core.parallel import run_jobs
@@ -19,10 +21,11 @@ from ordinal_affect.evaluation.compare.conclusions import conclude
 from ordinal_affect.evaluation.compare.design import Design, read_design
 from ordinal_affect.evaluation.compare.fitting import Outcome, Plan, run_fold
 from ordinal_affect.evaluation.compare.inputs import Split
-from ordinal_affect.evaluation.compare.methods import Arm, choose_arms
+from ordinal_affect.evaluation.compare.methods import Arm, Method, choose_arms
 from ordinal_affect.evaluation.compare.result import Comparison
 from ordinal_affect.evaluation.compare.scoring import CONTROLS, TRIVIAL, Scoring
 from ordinal_affect.evaluation.metrics import formulas
+from ordinal_affect.evaluation.recommended import RECOMMENDED, is_recommended, recommended_ranker
 from ordinal_affect.evaluation.splitters.folds import (
     Fold,
     as_splitter,
@@ -88,8 +91,9 @@ def compare(
         Pairs among the rows of `data`, to learn from and score on. The rating methods then
         learn `target` or, without one, each item's net share of wins in training.
     methods : list or dict, optional
-        Names ("linear", the default; "nonlinear"; "RankSVM", "RankNet", ...), estimators or
-        `Method`s. A family that lacks an ordinal method or a centred regression is given one.
+        Names ("linear", the default; "nonlinear"; "recommended"; "RankSVM", "RankNet", ...),
+        estimators or `Method`s. A family that lacks an ordinal method or a centred regression is
+        given one.
     cv : int, splitter or list of (train, test), optional
         By default five folds by subject.
     repeats : int, default=1
@@ -152,6 +156,7 @@ def compare(
         design, outer_folds(splitter, design.y, repeats, random_state)
     )
     n_train = float(np.mean([len(train) for train, _ in folds]))
+    methods = _with_recommended(methods, design, random_state)
     arms = choose_arms(methods, n_train=n_train, raw=design.is_raw, random_state=random_state)
     if clashes := [arm.name for arm in arms if arm.name in (*CONTROLS, TRIVIAL)]:
         raise InputError(f"{preview(clashes)} is the name of a control. Give the method another.")
@@ -186,6 +191,24 @@ def compare(
         "random_state": random_state,
     }
     return conclude(Scoring(plan, [test for _, test in folds], outcomes), folds, audit, settings)
+
+
+def _with_recommended(methods: Any, design: Design, random_state: int) -> Any:
+    """Put `recommended_ranker`, told of this design's columns, in place of its name."""
+    entries = methods.values() if isinstance(methods, Mapping) else column_names(methods)
+    if not any(map(is_recommended, entries)):
+        return methods
+    subject, time, stimulus = (design.roles[role] for role in ("subject", "time", "stimulus"))
+    if not subject:
+        raise InputError(f"The recommended ranker ranks within people. Give {keyword('subject')}.")
+    restarts = time and stimulus and design.labels.duplicated([*subject, *time]).any()
+    ranker = recommended_ranker(
+        subject, *time, recording=stimulus if restarts else None, random_state=random_state
+    )
+    method = Method(ranker, ordinal=True, linear=False, name=RECOMMENDED)
+    if isinstance(methods, Mapping):
+        return {name: method if is_recommended(entry) else entry for name, entry in methods.items()}
+    return [method if is_recommended(entry) else entry for entry in entries]
 
 
 def _usable(design: Design, folds: list[Fold]) -> tuple[list[Fold], list[int], list[str]]:

@@ -46,6 +46,8 @@ class Design:
     stimulus, time : ndarray or None
     labels : DataFrame
         The columns that describe the items, for estimators that read one of them.
+    roles : dict
+        By role, the names of its columns.
     """
 
     X: Any
@@ -55,6 +57,7 @@ class Design:
     stimulus: Ints | None
     time: Floats | None
     labels: pd.DataFrame
+    roles: dict[str, list[Hashable]]
 
     @property
     def is_raw(self) -> bool:
@@ -131,7 +134,7 @@ def read_design(
         X, names = table_numbers(table), [str(name) for name in table.columns]
         refuse_stray_features(X, names, table.index)
     codes = None if y.stimulus is None else label_codes(pd.Series(y.stimulus))[0]
-    return Design(X, names, y, rated, codes, y.start, data[labels])
+    return Design(X, names, y, rated, codes, y.start, data[labels], roles)
 
 
 def _described(

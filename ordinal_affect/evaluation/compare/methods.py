@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 from ordinal_affect import learners
 from ordinal_affect.core.columns import column_names, fold
 from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.evaluation.recommended import RECOMMENDED, is_recommended
 from ordinal_affect.learners.pointwise import PointwiseRanker
 from ordinal_affect.learners.wrapping import is_linear, seeded_clone
 
@@ -55,6 +56,8 @@ class Method:
         Whether it learns from order alone. By default, regressors and classifiers do not.
     linear : bool, optional
         Which family it competes in. By default, linear only if it is known to be.
+    name : str, optional
+        What the report calls it. By default, the name of its class.
 
     Examples
     --------
@@ -67,6 +70,7 @@ class Method:
     _: KW_ONLY
     ordinal: bool | None = None
     linear: bool | None = None
+    name: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +136,13 @@ def choose_arms(methods: Any, *, n_train: float, raw: bool, random_state: int) -
             "of its own for each."
         )
     return sorted(arms, key=lambda arm: (not arm.linear, not arm.ordinal))
+
+
+def check_names(methods: Any) -> None:
+    """Refuse a name that is no method's, before there are data to make the methods for."""
+    for _, entry in _entries(methods):
+        if not is_recommended(entry):
+            _spelled_out(entry, NAMES)
 
 
 def built_in(name: str, n_train: float, random_state: int) -> Arm:
@@ -225,7 +236,7 @@ def _spelled_out(entry: str, known: Sequence[str]) -> Sequence[str]:
             return names
     raise InputError(
         f"There is no method {entry!r}{' for raw windows' if known == SIGNAL else ''}. "
-        f"Choose among {preview(choices, limit=20)}."
+        f"Choose among {preview([*choices, *[RECOMMENDED] * (known != SIGNAL)], limit=20)}."
     )
 
 
@@ -259,7 +270,7 @@ def _own(name: str | None, entry: Any, raw: bool, random_state: int) -> Arm:
         candidates = [{f"estimator__{key}": each[key] for key in each} for each in candidates]
     learns = _learns(ranker)
     return Arm(
-        name or type(core).__name__,
+        name or method.name or type(core).__name__,
         ranker,
         learns,
         learns in ("pairs", "levels") if method.ordinal is None else method.ordinal,

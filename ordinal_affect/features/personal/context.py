@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import column_names, key_column, numbers
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.core.settings import check_number
@@ -52,7 +53,7 @@ class TemporalContext(KeyedTransformer):
         *,
         n_neighbours: int | None = None,
         centered: bool = False,
-        subject: Hashable = "subject",
+        subject: Hashable | Sequence[Hashable] = "subject",
         time: Hashable = "start",
         recording: Hashable | Sequence[Hashable] | None = None,
     ) -> None:
@@ -66,9 +67,9 @@ class TemporalContext(KeyedTransformer):
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         """Record the columns of `X`, and the span in seconds as `span_`."""
         check_number("span", self.span, above=0)
-        keys = [self.subject, self.time, *column_names(self.recording)]
+        keys = [*column_names(self.subject), self.time, *column_names(self.recording)]
         self._learn_columns(X, keys + ["end"] * ("end" in self._table(X)))
-        self.kept_ = [] if self.subject in X.index.names else [self.subject]
+        self.kept_ = [name for name in column_names(self.subject) if name not in X.index.names]
         self.span_ = self.span
         if self.n_neighbours is not None:
             check_number("n_neighbours", self.n_neighbours, at_least=1, whole=True)
@@ -88,7 +89,7 @@ class TemporalContext(KeyedTransformer):
         context[order] = _means_between(values[order], first, last)
         names = self.get_feature_names_out()[len(self.kept_) :]
         table = pd.DataFrame(np.hstack([values, context]), X.index, names, copy=False)
-        for name in self.kept_:
+        for name in reversed(self.kept_):
             table.insert(0, name, key_column(X, name).array)
         return table
 
@@ -99,7 +100,8 @@ class TemporalContext(KeyedTransformer):
 
     def _moments(self, X: pd.DataFrame) -> tuple[Ints, NDArray[np.complex128]]:
         """Sort the rows by recording and time, and give both as one number for each."""
-        keys = [key_column(X, key) for key in (self.subject, *column_names(self.recording))]
+        names = [*column_names(self.subject), *column_names(self.recording)]
+        keys = [key_column(X, name) for name in names]
         recording = combine_codes(*(label_codes(key)[0] for key in keys))
         time = numbers(key_column(X, self.time, "time"), missing=False)
         # Complex numbers sort by their real part, then by their imaginary part.
@@ -109,8 +111,9 @@ class TemporalContext(KeyedTransformer):
         if len(twice := order[1:][np.diff(moments) == 0]):
             raise InputError(
                 f"Subject {preview(keys[0].iloc[twice[:1]])} has two windows at {time[twice[0]]:g} "
-                f"in {self.time!r}. Name the column of the recording's own time as time=, or the "
-                "one that tells recordings apart as recording=."
+                f"in {self.time!r}. Name the column of the recording's own time as "
+                f"{keyword('time')}, or the one that tells recordings apart as "
+                f"{keyword('recording')}."
             )
         return order, moments
 

@@ -8,10 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints
-from ordinal_affect.core.columns import fold, key_column, truth_values
+from ordinal_affect.core.columns import column_names, fold, key_column, truth_values
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.groups import group_mean
-from ordinal_affect.core.roles.labels import label_codes
+from ordinal_affect.core.roles.labels import Columns, label_codes, label_column
+from ordinal_affect.core.roles.values import refuse_stray_features
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.features.personal.keyed import KeyedTransformer
 
@@ -27,7 +28,7 @@ class SubjectScaler(KeyedTransformer):
 
     Parameters
     ----------
-    subject : column or index level of X, default="subject"
+    subject : column or index level of X, or a list of them, default="subject"
         The column is dropped from the output.
     method : {"zscore", "rank", "range", "baseline"}, default="zscore"
         Standard scores; the share of the person's values below this one, counting equal ones
@@ -45,7 +46,7 @@ class SubjectScaler(KeyedTransformer):
 
     def __init__(
         self,
-        subject: Hashable = "subject",
+        subject: Columns = "subject",
         method: str = "zscore",
         *,
         baseline: Hashable = "baseline",
@@ -69,8 +70,9 @@ class SubjectScaler(KeyedTransformer):
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         """Scale `X`, keeping its index."""
         values = self._values(X)
-        person, names = label_codes(key_column(X, self.subject, "subject"))
-        known = pd.Index(self.subjects_).get_indexer([fold(name) for name in names])
+        person, names = label_codes(label_column(X, self.subject, "subject"))
+        fitted = pd.Index(self.subjects_)
+        known = fitted.get_indexer([n if n in fitted else fold(n) for n in map(str, names)])
         new, scaled = known[person] < 0, np.empty_like(values)
         if new.any():
             newcomers, codes = np.unique(person[new], return_inverse=True)
@@ -98,11 +100,16 @@ class SubjectScaler(KeyedTransformer):
 
     def _fit(self, X: pd.DataFrame) -> tuple[Floats, Ints]:
         check_choice("method", self.method, ["zscore", "rank", "range", "baseline"])
-        self._learn_columns(X, [self.subject, *([self.baseline] * (self.method == "baseline"))])
+        self._learn_columns(
+            X, [*column_names(self.subject), *([self.baseline] * (self.method == "baseline"))]
+        )
         values = self._values(X)
-        person, names = label_codes(key_column(X, self.subject, "subject"))
+        refuse_stray_features(values, self.features_, X.index)
+        person, names = label_codes(label_column(X, self.subject, "subject"))
         used = self._rows_used(X, person, names)
         self.subjects_ = [fold(name) for name in names]
+        if len(set(self.subjects_)) < len(names):  # the user keeps apart labels such as a and A
+            self.subjects_ = list(map(str, names))
         if self.method == "rank":
             self.values_, self.person_ = values.copy(), person
         else:

@@ -128,6 +128,7 @@ def icc_forms(
     value: Hashable = "value",
     raters: str | None = None,
     scale: Scale | None = None,
+    interval: str | None = None,
     confidence_level: float | None = 0.95,
 ) -> dict[str, Intraclass]:
     """Give all six forms of `icc` from one fit, or the two that anonymous raters allow.
@@ -138,12 +139,19 @@ def icc_forms(
     ['ICC1', 'ICC2', 'ICC3', 'ICC1k', 'ICC2k', 'ICC3k']
     """
     check_confidence(confidence_level)
+    check_choice("interval", interval, [None, "f", "mls"])
     ratings = check_ratings(data, item=item, rater=rater, value=value, raters=raters, scale=scale)
     models = {"1": _split_variance(ratings, crossed=False)}
     if ratings.raters is not None:
         models |= dict.fromkeys("23", _split_variance(ratings, crossed=True))
     return {
-        form: _from_variances(ratings, models[form[3]], form, confidence_level)
+        form: _from_variances(
+            ratings,
+            models[form[3]],
+            form,
+            confidence_level,
+            interval=interval if form[3] == "2" else None,
+        )
         for form in FORMS
         if form[3] in models
     }

@@ -44,6 +44,7 @@ def rating_reliability(
     exclude_raters: Sequence[Hashable] = (),
     exclude_items: Sequence[Hashable] = (),
     all_coefficients: bool = False,
+    interval: str | None = None,
     confidence_level: float | None = 0.95,
 ) -> RatingReliability:
     """Find out whether ratings can be trusted, and which raters and items are the trouble.
@@ -78,6 +79,8 @@ def rating_reliability(
         Labels to leave out, such as practice items. The result says that they were.
     all_coefficients : bool, default=False
         Give every coefficient that the data allow.
+    interval : {"f", "mls"}, optional
+        The interval of ICC2 and ICC2k, as in `icc`.
 
     Returns
     -------
@@ -135,7 +138,7 @@ def rating_reliability(
             dimensions[name] = analyse_dimension(
                 name, table, ratings, [remark, marked], remarks, level=level, distance=distance,
                 occasion=occasion, order=order, all_coefficients=all_coefficients,
-                confidence_level=confidence_level,
+                interval=interval, confidence_level=confidence_level,
             )  # fmt: skip
         except InputError as error:
             place = f"In {name!r}:" if len(parts) > 1 and error.column != name else ""

@@ -34,7 +34,12 @@ def is_continuous(ratings: Ratings) -> bool:
 
 
 def further_coefficients(
-    ratings: Ratings, *, nominal: bool, everything: bool, confidence_level: float | None
+    ratings: Ratings,
+    *,
+    nominal: bool,
+    everything: bool,
+    interval: str | None,
+    confidence_level: float | None,
 ) -> tuple[dict[str, Estimate], list[str]]:
     """Give the coefficients to show beside alpha, by key, and why any had to be left out."""
     named, discrete = ratings.raters is not None, not is_continuous(ratings)
@@ -67,7 +72,7 @@ def further_coefficients(
         ("cronbach", not nominal and named and everything, cronbach_alpha),
         ("kendall", not nominal and named and everything, kendall_w),
     ]
-    found, reasons = {} if nominal else _intraclass(ratings, everything, level), []
+    found, reasons = {} if nominal else _intraclass(ratings, everything, interval, level), []
     for key, suits, measure in wanted:
         if suits:
             try:
@@ -81,10 +86,10 @@ def further_coefficients(
 
 
 def _intraclass(
-    ratings: Ratings, everything: bool, confidence_level: float | None
+    ratings: Ratings, everything: bool, interval: str | None, confidence_level: float | None
 ) -> dict[str, Estimate]:
     """Give ICC2 and its kin where raters can be told apart, and otherwise ICC1."""
-    forms = icc_forms(ratings, confidence_level=confidence_level)
+    forms = icc_forms(ratings, interval=interval, confidence_level=confidence_level)
     crossed = "ICC2" in forms and not np.isnan(forms["ICC2"].estimate)
     chosen = ["ICC2", "ICC2k", "ICC3"] if crossed else ["ICC1", "ICC1k"]
     return {form: forms[form] for form in (forms if everything else chosen)}

@@ -49,6 +49,7 @@ def analyse_dimension(
     occasion: Hashable | None,
     order: Hashable | None,
     all_coefficients: bool,
+    interval: str | None,
     confidence_level: float | None,
 ) -> DimensionReliability:
     """Analyse ratings that were checked from `data`, as `rating_reliability` describes."""
@@ -72,7 +73,11 @@ def analyse_dimension(
     ratings, paired = replace(ratings, n_missing=0), replace(paired, n_missing=0)
     alpha = krippendorff_alpha(paired, **measured, confidence_level=confidence_level)
     others, reasons = further_coefficients(
-        ratings, nominal=nominal, everything=all_coefficients, confidence_level=confidence_level
+        ratings,
+        nominal=nominal,
+        everything=all_coefficients,
+        interval=interval,
+        confidence_level=confidence_level,
     )
     raters, without_flagged, pairs, shown = None, None, None, np.zeros(0, dtype=np.int64)
     if ratings.raters is not None:

@@ -1,0 +1,1 @@
+"""Ordinal against rating-based learning, on a table."""

@@ -1,0 +1,1 @@
+"""From any kind of annotation to preferences."""

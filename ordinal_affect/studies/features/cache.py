@@ -1,0 +1,60 @@
+"""Finished work, kept so that a rerun can skip it."""
+
+import json
+from pathlib import Path
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from ordinal_affect.core.cache_keys import code_digest, digest, file_digest, library_versions
+from ordinal_affect.core.files import atomic_path
+from ordinal_affect.io.recordings.formats import session_files
+from ordinal_affect.studies.features.job import Job, Outcome
+
+FORMAT_VERSION = 1
+_SAID = ("warnings", "notes", "assumed")
+_LIBRARIES = ("neurokit2", "numpy", "scipy", "pandas", "edfio")
+
+
+def content_digest(path: Path) -> str:
+    """Hash what a recording's files hold. Their dates and sizes could stay the same."""
+    try:
+        return digest([(file.name, file_digest(file)) for file in session_files(path)])
+    except OSError:  # reading it will fail too, and a failure is never kept
+        return ""
+
+
+def job_digest(job: Job, contents: list[str]) -> str:
+    """Hash all that a job's outcome depends on: files, windows, settings and code."""
+    code = code_digest(), library_versions(_LIBRARIES)
+    return digest(FORMAT_VERSION, contents, job.windows, job.settings, code)
+
+
+def entry_path(folder: Path, job: Job, keys: list[object]) -> Path:
+    """Give a recording one file in the cache, so that new work replaces its old."""
+    return folder / f"{digest(job.path.name, list(map(str, keys)))[:32]}.parquet"
+
+
+def load(entry: Path, key: str) -> Outcome | None:
+    """Give the stored outcome, unless it is absent, damaged or of other work."""
+    try:
+        file = parquet.ParquetFile(entry, page_checksum_verification=True)
+        about = json.loads(file.schema_arrow.metadata[b"ordinal_affect"])
+        if about["digest"] != key:
+            return None
+        return Outcome(file.read().to_pandas(), about["quality"], *(about[name] for name in _SAID))
+    except (OSError, ValueError, LookupError, TypeError, pa.ArrowException):
+        return None
+
+
+def store(entry: Path, key: str, outcome: Outcome) -> None:
+    """Keep an outcome."""
+    about = {
+        "format_version": FORMAT_VERSION,
+        "digest": key,
+        "quality": outcome.quality,
+    } | {name: getattr(outcome, name) for name in _SAID}
+    table = pa.Table.from_pandas(outcome.features, preserve_index=False)
+    table = table.replace_schema_metadata({"ordinal_affect": json.dumps(about)})
+    with atomic_path(entry) as temporary:
+        parquet.write_table(table, temporary, write_page_checksum=True)

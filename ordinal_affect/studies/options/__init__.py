@@ -1,0 +1,1 @@
+"""How an analysis declares its options. Nothing here imports a numerical library."""

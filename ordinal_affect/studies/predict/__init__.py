@@ -1,0 +1,1 @@
+"""From a pipeline and a table to a column of scores."""

@@ -1,0 +1,99 @@
+"""The options of `reliability`."""
+
+from typing import Annotated, Literal
+
+from ordinal_affect.studies.options.model import option
+from ordinal_affect.studies.options.shared import (
+    SCALE_HELP,
+    AnnotationOptions,
+    ComparisonColumns,
+    ReportOptions,
+    TraceOptions,
+)
+from ordinal_affect.studies.options.types import (
+    Confidence,
+    Distance,
+    FileOrObject,
+    Labels,
+    Name,
+    Names,
+    OrObject,
+    Positive,
+    Scale,
+    Seed,
+)
+
+_COMPARISONS = "pairs choices counts"
+
+
+class ReliabilityOptions(TraceOptions, ComparisonColumns, ReportOptions, AnnotationOptions):
+    """Find out whether ratings, traces or comparisons can be trusted.
+
+    Ratings come as a row per rating, with columns for the item, the rater and the value, or as a
+    wide table. Comparisons may be a preference file. Run it with no options to be told which ones
+    your table seems to need.
+    """
+
+    kind: Literal["ratings", "traces", "comparisons"] = option(
+        "What the table holds, if its columns do not tell."
+    )
+    item: Names = option(
+        "The column or columns that name what was rated.",
+        role="label",
+        kinds=f"ratings {_COMPARISONS}",
+    )
+    rater: Names = option("The column or columns that name a rater.", role="person", nullable=True)
+    anonymous: bool = option("The raters are not recorded.", False)
+    value: Names = option(
+        "The column of ratings, or one for each dimension. In a wide table, the start or end of "
+        "the columns' names, as V,A for clip1-V and clip1-A.",
+        role="value",
+    )
+    raters: Literal["columns", "rows", "counts"] = option(
+        "For a wide table: where the raters are, or that it counts votes.", kinds="ratings"
+    )
+    columns: Names = option(
+        "For a wide table: the columns that hold ratings, as a,b,c or Q1_*.", kinds="ratings"
+    )
+    dimension: Name = option(
+        "A column that says what was judged, if all ratings are in one column.",
+        role="label",
+        kinds="ratings",
+    )
+    level: Literal["nominal", "ordinal", "interval", "ratio"] = option(
+        "The level of measurement. By default ordinal, or interval for continuous values.",
+        kinds="ratings",
+    )
+    scale: Scale = option(SCALE_HELP, kinds=f"ratings {_COMPARISONS}")
+    distance: FileOrObject = option(
+        "A table of the distance between any two levels, in place of a level.", kinds="ratings"
+    )
+    occasion: Name = option(
+        "The column that tells repeated ratings apart.", role="key", kinds="ratings"
+    )
+    order: Name = option("A column of trial numbers or time stamps.", role="key", kinds="ratings")
+    cluster: Annotated[Name, OrObject] = option(
+        "A column that groups the items which are not independent.", role="label", kinds="ratings"
+    )
+    exclude_raters: Labels = option("Raters to leave out.")
+    exclude_items: Labels = option("Items to leave out.", kinds="ratings")
+    all_coefficients: bool = option(
+        "Give every coefficient that the data allow.", False, kinds="ratings"
+    )
+    interval: Literal["f", "mls"] = option(
+        "The interval of ICC2: the F interval, or the modified large-sample one.", kinds="ratings"
+    )
+    time: Name = option("The column of seconds.", role="key", kinds="traces")
+    threshold: Distance | str = option(
+        "The largest step that counts as rest, as 0.5 or 5%.", 0.0, kinds="traces"
+    )
+    windows: list[Positive] = option("The window sizes to try as well.", kinds="traces")
+    lags: list[float] = option("The lags to try as well.", kinds="traces")
+    weights: Literal["counts", "ignore"] = option(
+        "Whether the weights count judgements.", kinds=_COMPARISONS
+    )
+    ratings: FileOrObject = option(
+        "A table of the same people's ratings, to set against their choices.", kinds=_COMPARISONS
+    )
+    random_state: Seed = option("The seed of the split halves of comparisons.", 0)
+    confidence_level: Confidence = option("The level of the intervals.", 0.95, nullable=True)

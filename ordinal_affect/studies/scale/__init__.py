@@ -1,0 +1,1 @@
+"""Item scores from comparisons or rankings."""

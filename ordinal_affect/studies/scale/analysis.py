@@ -1,0 +1,69 @@
+"""From a file of comparisons or rankings to a scale."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from ordinal_affect import scaling
+from ordinal_affect.core.reading import note
+from ordinal_affect.core.result import Result
+from ordinal_affect.io.writing import SUFFIXES
+from ordinal_affect.studies import comparisons
+from ordinal_affect.studies.analysis import Analysis, takes
+from ordinal_affect.studies.job import Job
+from ordinal_affect.studies.options.model import refuse
+from ordinal_affect.studies.outputs import PAGES
+from ordinal_affect.studies.scale.options import ScaleOptions
+
+
+@takes(ScaleOptions)
+def scale_file(path: Any, **options: Any) -> Any:
+    """Score items from comparisons or rankings.
+
+    Parameters
+    ----------
+    path : path, DataFrame, Preferences, or a list of those
+    **options
+        Those of `ordinal-affect scale`. One that does not apply to the data is an error.
+
+    Returns
+    -------
+    ItemScores
+        With `by`, `Results` with one for each group.
+
+    Examples
+    --------
+    >>> pairs = pd.DataFrame({"winner": list("aab"), "loser": list("bba")})
+    >>> scale_file(pairs, prior=0, reference="b").scores.round(3).to_dict()
+    {'a': 0.693, 'b': 0.0}
+    """
+    return Scale(ScaleOptions.checked(options)).run(path)[0]
+
+
+class Scale(Analysis[ScaleOptions]):
+    """Plackett-Luce for rankings, and Bradley-Terry or Thurstone for the other layouts."""
+
+    endings = (*PAGES, *SUFFIXES)
+
+    def title(self, name: str) -> str:
+        return f"Item scores from {name}"
+
+    def read(self, parts: list[Any], **reader: Any) -> Any:
+        read_table = partial(super().read, parts, **reader)
+        return comparisons.read_comparisons(parts, self.options, read_table)
+
+    def analyse(self, table: Any, options: ScaleOptions) -> Result:
+        settings = options.given("link ties order_effect prior reference confidence_level")
+        if not isinstance(table, pd.DataFrame):
+            refuse(options.foreign("pairs"))
+            return scaling.bradley_terry(table, **settings)
+        job = Job(table, comparisons.with_listed_ends(options, table))
+        layout = comparisons.layout_of(job)
+        refuse(options.foreign(layout))
+        if layout == "rankings":
+            return scaling.plackett_luce(table, **comparisons.ranking_settings(job), **settings)
+        if not job.given("rater") and job.has("rater") and job.several("rater")[0].hasnans:
+            note("Some rows name no rater, so the raters were not used.")
+            job = Job(table, job.options.but(rater=None))
+        return scaling.bradley_terry(comparisons.READERS[layout](job), **settings)

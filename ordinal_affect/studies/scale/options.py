@@ -1,0 +1,45 @@
+"""The options of `scale`."""
+
+from typing import Literal
+
+from ordinal_affect.studies.options.model import option
+from ordinal_affect.studies.options.shared import (
+    AnnotationOptions,
+    ComparisonColumns,
+    RankingColumns,
+    ReportOptions,
+)
+from ordinal_affect.studies.options.types import Confidence, Distance, File, Label, Names, Scale
+
+_PAIRED = "pairs choices counts wins best-worst"
+
+
+class ScaleOptions(ComparisonColumns, RankingColumns, ReportOptions, AnnotationOptions):
+    """Score items from comparisons (Bradley-Terry, Thurstone) or rankings (Plackett-Luce).
+
+    It reads a preference file, or a table of pairs, choices, counts of wins, rankings or
+    best-worst answers. A column that is named like its option is found without it.
+    """
+
+    rater: Names = option("The column or columns that name a rater.", role="person", nullable=True)
+    item: Names = option("The column of items.", role="label", kinds="rankings wins")
+    raters: Literal["rows", "columns"] = option(
+        "For a wide table of ranks: where the raters are.", kinds="rankings"
+    )
+    scale: Scale = option(
+        "Every answer, from the strongest for the first item to the strongest for the second.",
+        kinds="choices",
+    )
+    link: Literal["logit", "probit"] = option(
+        "Bradley and Terry's model, or Thurstone's.", "logit", kinds=_PAIRED
+    )
+    ties: Literal["half", "davidson"] = option(
+        "Count a tie as half a win each, or fit Davidson's model.", "half", kinds=_PAIRED
+    )
+    order_effect: bool = option("Fit the advantage of being shown first.", False, kinds=_PAIRED)
+    prior: Distance = option(
+        "The wins and losses added to each item; 0 gives plain maximum likelihood.", 0.5
+    )
+    reference: Label = option("The item whose score is 0.")
+    confidence_level: Confidence = option("The level of the intervals.", 0.95)
+    output: File = option("The HTML report or, if it ends like a table, the scores.")

@@ -1,0 +1,1 @@
+"""The test that a design calls for."""

@@ -1,0 +1,86 @@
+"""Labelled intervals, such as the phases of a protocol, and the windows that lie in them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordinal_affect.core.arrays import Bools, Ints
+from ordinal_affect.core.columns import fold
+from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.recording import UNIX_TIMES_FROM
+from ordinal_affect.core.windows import TIME_TOLERANCE
+from ordinal_affect.features.spans import Bounds
+from ordinal_affect.features.window_tables import table_bounds
+from ordinal_affect.studies.features.plan import assign_windows
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """A table of intervals, and for each recording its rows in order of time."""
+
+    table: pd.DataFrame
+    bounds: Bounds
+    rows: list[Ints]
+
+
+def check_intervals(table: pd.DataFrame, keys: pd.DataFrame, *, sliding: bool) -> Intervals:
+    """Share the intervals out among the recordings that have these `keys`."""
+    if table.attrs.get("kind") in ("traces", "events"):
+        raise InputError("The file holds traces. Add [preferences] and features.onsets.")
+    bounds = table_bounds(table)
+    rows = [own[np.argsort(bounds.starts[own])] for own in assign_windows(table, keys)]
+    for own in rows if sliding else []:
+        if (clash := bounds.starts[own[1:]] < bounds.ends[own[:-1]] - TIME_TOLERANCE).any():
+            first = int(np.argmax(clash))
+            raise InputError(
+                f"The intervals in rows {preview(table.index[own[first : first + 2]])} overlap, so "
+                "a window would get two labels. Correct their times or, if they are different "
+                "people's, name the column of people 'subject'."
+            )
+    return Intervals(table, bounds, rows)
+
+
+def label_windows(
+    windows: pd.DataFrame, intervals: Intervals, recordings: pd.DataFrame, reading: dict[str, Any]
+) -> tuple[pd.DataFrame, Bools]:
+    """Give sliding windows the labels of the interval that holds their middle.
+
+    Returns the labels, with the windows' index, and which windows have any.
+    """
+    keys = recordings.drop(columns="path")
+    owner = pd.MultiIndex.from_frame(keys).get_indexer(pd.MultiIndex.from_frame(windows[[*keys]]))
+    middle = ((windows["start"] + windows["end"]) / 2).to_numpy() + TIME_TOLERANCE
+    starts, ends = intervals.bounds
+    holder = np.full(len(windows), -1)
+    for number, at in pd.Series(owner).groupby(owner).indices.items():
+        if len(own := intervals.rows[number]):
+            moments = middle[at]
+            if starts[own[0]] > UNIX_TIMES_FROM > moments[0]:
+                moments = moments + _unix_start(recordings["path"].iloc[number], reading)
+            latest = own[np.maximum(np.searchsorted(starts[own], moments, "right") - 1, 0)]
+            holder[at] = np.where(
+                (starts[latest] <= moments) & (moments < ends[latest]), latest, -1
+            )
+    if (holder < 0).all():
+        raise InputError(
+            f"No window has its middle in an interval. The windows lie between {middle.min():g} "
+            f"and {middle.max():g} s, the intervals between {starts.min():g} and {ends.max():g}. "
+            "Give start and end in seconds of the recording, or use a shorter window."
+        )
+    known = set(map(fold, [*keys, "start", "end"]))
+    labels = intervals.table[[name for name in intervals.table if fold(name) not in known]]
+    labels = labels.reset_index(drop=True).reindex(holder).set_axis(windows.index)
+    return labels, holder >= 0
+
+
+def _unix_start(path: Any, reading: dict[str, Any]) -> float:
+    from ordinal_affect.io.recordings.formats import read_recording
+
+    if (start := read_recording(path, **reading).start_time) is None:
+        raise InputError(
+            f"The intervals are in Unix seconds, but '{path}' does not say when it began. Give "
+            "start and end in seconds of the recording."
+        )
+    return start

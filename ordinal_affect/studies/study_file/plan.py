@@ -1,0 +1,156 @@
+"""A study file, checked from end to end before any slow work."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ordinal_affect.core.columns import column, has_column
+from ordinal_affect.core.conduct import conducted
+from ordinal_affect.core.reading import Reading, recording
+from ordinal_affect.studies import sources
+from ordinal_affect.studies.analysis import lifted_checks
+from ordinal_affect.studies.study_file import inputs
+from ordinal_affect.studies.study_file.mistakes import Mistakes
+from ordinal_affect.studies.study_file.outputs import Outputs, plan_outputs
+from ordinal_affect.studies.study_file.reading import read_study
+from ordinal_affect.studies.study_file.rules import LEARNING, QUICK, check_rules
+from ordinal_affect.studies.study_file.schema import Study
+
+
+@dataclass
+class Plan:
+    """A study with the quick work done: its annotations analysed, converted and placed.
+
+    `results` holds the finished sections, `tables` the ready table of each section that learns,
+    and `reading` the notes of all the work that lies between the files and the analyses.
+    """
+
+    file: Path
+    study: Study
+    files: list[Path]
+    outputs: Outputs
+    recordings: pd.DataFrame | None
+    results: dict[str, Any] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    reading: Reading = field(default_factory=Reading)
+    bins: pd.DataFrame | None = None
+    intervals: Any = None
+
+    @contextmanager
+    def step(
+        self, key: str, mistakes: Mistakes | None = None, *, own_result: bool = False
+    ) -> Iterator[None]:
+        """Do a part of the work under a key. Without `mistakes`, an error in it ends the run.
+
+        Its notes are the whole study's, unless it has its `own_result` to hold them.
+        """
+        found = mistakes or Mistakes(self.file)
+        with recording() as reading, found.under(key, self.study):
+            yield
+        if not own_result:
+            self.reading.add(
+                Reading(assumed=reading.assumed, notes=reading.notes, warned=reading.warned)
+            )
+        if mistakes is None:
+            found.raise_any()
+
+
+def plan_study(file: Path, output: Path | None) -> Plan:
+    """Check all that can be checked without opening a recording, and name every mistake."""
+    mistakes = Mistakes(file)
+    study = read_study(file, mistakes)
+    check_rules(study, mistakes)
+    files, recordings = [file, *inputs.input_files(study, mistakes)], None
+    if study.extracts:
+        key = "features.recordings" if study.has("features.recordings") else "features.manifest"
+        with mistakes.under(key, study):
+            recordings = inputs.list_recordings(study, files)
+            folders = sources.parts_of(study["features"].recordings or [])
+            files = [*(path for path in files if path not in folders), *recordings["path"]]
+    plan = Plan(file, study, files, plan_outputs(study, file, output, files, mistakes), recordings)
+    for section in filter(study.has, QUICK):
+        if not mistakes.spoil(section, study.home(section)):
+            with mistakes.under(section, study):
+                parts, reader = inputs.source_of(study, section)
+                plan.results[section] = inputs.analysis_of(study, section).compute(parts, **reader)
+                if section == "preferences" and not study[section].by:
+                    _require_pairs(plan.results[section].preferences)
+    intervals = None if recordings is None else _place_labels(plan, recordings, mistakes)
+    for section in filter(study.has, LEARNING):
+        _check_learning(plan, section, intervals, mistakes)
+    mistakes.raise_any()
+    return plan
+
+
+def _require_pairs(y: Any) -> None:
+    from ordinal_affect.preferences.checks import check_has_pairs
+
+    check_has_pairs(y)
+
+
+def _place_labels(plan: Plan, recordings: pd.DataFrame, mistakes: Mistakes) -> pd.DataFrame | None:
+    """Place the traces' windows, or the intervals, in the recordings. Return the intervals."""
+    from ordinal_affect.studies.study_file.bins import place_bins
+    from ordinal_affect.studies.study_file.intervals import check_intervals
+
+    study, keys, table = plan.study, recordings.drop(columns="path"), None
+    features = study["features"]
+    if study.has("preferences"):
+        if "preferences" in plan.results and features.onsets and features.onsets.exists():
+            with plan.step("features.onsets", mistakes):
+                onsets = sources.read_beside(features.onsets, features)
+                plan.bins = place_bins(plan.results["preferences"].preferences, onsets, keys)
+    elif study.has("annotations.path") and not mistakes.spoil("annotations"):
+        learns = any(map(study.has, LEARNING))
+        if learns or not any(map(study.has, QUICK)) or not features.sliding:
+            with plan.step("annotations.path", mistakes):
+                reading = study["annotations"]
+                table = inputs.table_of(study, "annotations", reading, sources.label_test(reading))
+                plan.intervals = check_intervals(table, keys, sliding=features.sliding)
+    return table
+
+
+def _check_learning(
+    plan: Plan, section: str, intervals: pd.DataFrame | None, mistakes: Mistakes
+) -> None:
+    """Look for every column that a section names, and see that its target gives pairs."""
+    from ordinal_affect.convert.ratings import from_ratings
+    from ordinal_affect.evaluation.compare.methods import check_names
+    from ordinal_affect.studies.study_file.rows import feature_columns
+
+    study, home, table = plan.study, plan.study.home(section), intervals
+    if study.has(f"{section}.methods"):
+        with mistakes.under(f"{section}.methods", study):
+            check_names(study[section].methods)
+    options = study[section]
+    if study.extracts and table is not None and plan.recordings is not None:
+        # A manifest's keys, such as the session, describe the windows too.
+        extra = [name for name in plan.recordings if name != "path" and not has_column(table, name)]
+        table = table.assign(**dict.fromkeys(extra))
+    elif not study.extracts and study.has(f"{home}.path") and not mistakes.spoil(f"{home}.path"):
+        with plan.step(section, mistakes):
+            y = getattr(plan.results.get("preferences"), "preferences", options.preferences)
+            analysis = inputs.analysis_of(study, section, preferences=y)
+            options = analysis.options
+            table = inputs.table_of(study, section, options, analysis.is_label())
+            plan.tables[section] = table
+    if table is None:
+        return
+    if not study.extracts:
+        optional = options.preferences is not None or study.has("preferences")
+        optional &= not study.has("context")
+        options = options if optional else options.but(subject=options.subject)
+        if study.has("context"):
+            mistakes.add_all("context", sources.absent_columns(study["context"], table))
+        if options.features is not None:
+            with mistakes.under(f"{section}.features", study):
+                feature_columns(table, options.features, [])
+    mistakes.add_all(section, sources.absent_columns(options, table))
+    if options.target is not None and not mistakes.spoil(section):
+        with mistakes.under(f"{section}.target", study), conducted(**lifted_checks(options)):
+            ratings = column(table, options.target)
+            _require_pairs(from_ratings(ratings, scale=options.scale, margin=options.margin))

@@ -1,0 +1,118 @@
+"""The keys of a study file.
+
+The section of an analysis has that analysis's options, and a `path`. Users keep these files: a key
+may be added, but never removed or given another meaning.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import create_model
+
+from ordinal_affect.studies.catalogue import OPTIONS
+from ordinal_affect.studies.features.options import FeatureOptions
+from ordinal_affect.studies.options.model import Options, option
+from ordinal_affect.studies.options.shared import AnnotationOptions, TableOptions
+from ordinal_affect.studies.options.types import File, Name, Names, Positive, Seed, Texts
+
+FORMAT_VERSION = 1
+
+
+class Keys(Options):
+    """The keys of a section, or of the top of the file."""
+
+    @classmethod
+    def _advice(cls, name: str) -> str:
+        if homes := [f"[{each}]" for each, keys in SECTIONS.items() if name in keys.model_fields]:
+            return f"It belongs under {' or '.join(homes)}."
+        if name in TopKeys.model_fields:
+            return "It belongs at the top of the file, above the first section."
+        return f"The keys here are {', '.join(cls.declared())}."
+
+
+class TopKeys(Keys):
+    """What stands above the first section."""
+
+    version: Literal[1] = option("The format's version. Every later release reads it.")
+    title: str = option("The report's title. By default it follows the file's name.")
+    notices: Texts = option("Remarks under the title.")
+    output: File = option("The report. By default it is named after the file.")
+    tables: File = option("A folder for the report's tables, as CSV and LaTeX.")
+    cache: File = option("The folder of finished work. By default a hidden one beside the report.")
+    random_state: Seed = option("The seed of every section that has none of its own.", 0)
+    n_jobs: int = option("The number of processes; -1 for every core.")
+
+
+class Located(Keys):
+    """A section that can read files of its own."""
+
+    path: File | list[File] = option("The file, the folder, or a list or pattern of files.")
+
+
+class AnnotationKeys(Located, AnnotationOptions):
+    """The annotations that every section without a `path` reads, and how."""
+
+    rater: Name = option("PAGAN or Qualtrics: the file's column of raters.")
+    time: Name = option("A folder of traces: the files' column of times.")
+    value: Name = option("A folder of traces: the files' column of values.")
+
+
+class FeatureKeys(Located, FeatureOptions, TableOptions):
+    """A ready table of features, or recordings to extract them from."""
+
+    recordings: File | list[File] = option("The folder of recordings, or a list of them.")
+    sliding: bool = option("Whether windows slide, or each labelled interval is one.", True)
+
+
+class ContextKeys(Keys):
+    """The keywords of `TemporalContext`."""
+
+    span: Positive = option("The seconds that the context reaches back.")
+    centered: bool = option("Let it reach as far ahead.", False)
+    time: Name = option("For a ready table: the column of seconds.", role="key")
+    recording: Names = option("For a ready table: what tells recordings apart.", role="label")
+
+
+# The analysis that each section runs.
+ANALYSES = {"preferences" if name == "convert" else name: name for name in OPTIONS}
+SECTIONS: dict[str, type[Options]] = {"annotations": AnnotationKeys} | {
+    section: create_model(f"{name.capitalize()}Keys", __base__=(Located, OPTIONS[name]))
+    for section, name in ANALYSES.items()
+}
+SECTIONS |= {"features": FeatureKeys, "context": ContextKeys}
+
+
+@dataclass(frozen=True)
+class Study:
+    """A whole study file. `study["compare"]` is that section's keys, or None without it."""
+
+    top: TopKeys
+    sections: dict[str, Any]
+
+    def __getitem__(self, section: str) -> Any:
+        return self.sections.get(section)
+
+    def has(self, key: str) -> bool:
+        """Tell whether the file has a section, or a key written as `section.key`."""
+        section, _, name = key.partition(".")
+        return section in self.sections and (not name or name in self[section].model_fields_set)
+
+    @property
+    def extracts(self) -> bool:
+        """Whether the features come from recordings."""
+        return self.has("features.recordings") or self.has("features.manifest")
+
+    def home(self, section: str) -> str:
+        """Name the section whose `path` another reads."""
+        if section == "annotations" or self.has(f"{section}.path"):
+            return section
+        learns = section in ("compare", "fit", "context") and self.has("features")
+        return "features" if learns else "annotations"
+
+    def settings(self) -> dict[str, Any]:
+        """Return what decides the numbers, as `section.key`."""
+        return {"version": self.top.version} | {
+            f"{section}.{name}": value
+            for section, keys in self.sections.items()
+            for name, value in keys.settings().items()
+        }
