@@ -57,6 +57,7 @@ nav:
       - study-files.md
       - reproductions.md
   - Reference:
+      - analyses.md
       - commands.md
       - formats.md
       - stored-files.md

@@ -6,9 +6,8 @@ from ordinal_affect.cli.app import app
 
 
 def command_reference():
-    program = app
-    parent = program.context_class(program, info_name="ordinal-affect", terminal_width=88)
-    for name, command in program.commands.items():
+    parent = app.context_class(app, info_name="ordinal-affect", terminal_width=88)
+    for name, command in app.commands.items():
         text = command.get_help(command.context_class(command, parent, info_name=name))
         yield f"## {name}\n\n```text\n{text}\n```\n"
 

@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.studies import check_study, run_study
-from ordinal_affect.studies.study_file import measuring
+from ordinal_affect.studies.study_file import measuring, schema
 
 RATINGS = "annotations.path = 'ratings.csv'\nreliability = {}\n"
 TABLE = "annotations.path = 'windows.csv'\ncompare.target = 'rating'\ncompare.features = 'f_'\n"
@@ -139,3 +141,10 @@ def test_a_file_as_notepad_saves_it_is_read(study, encoding):
     path = study("")
     path.write_bytes(f"version = 1\r\ntitle = 'Émotion'\r\n{RATINGS}".encode(encoding))
     assert '"title": "Émotion"' in run_study(path).files[1].read_text("utf-8")
+
+
+def test_the_manual_lists_every_key_that_is_no_option_of_a_command():
+    page = (Path(__file__).parents[3] / "docs" / "study-files.md").read_text("utf-8")
+    keys = {*schema.TopKeys.declared(), *schema.AnnotationKeys.declared()}
+    keys |= {*schema.ContextKeys.declared(), *(f"[{name}]" for name in schema.SECTIONS)}
+    assert {key for key in keys if f"`{key}`" not in page} == set()
