@@ -13,7 +13,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 
@@ -92,9 +91,11 @@ def _essence(value: Any, seen: tuple[int, ...] = ()) -> Any:
     if hasattr(value, "get_params"):
         fitted = {name: part for name, part in vars(value).items() if name.endswith("_")}
         return inner([type(value), value.get_params(deep=False), fitted])
-    return (
-        repr(value) if isinstance(value, str | bytes | float | int | None) else joblib.hash(value)
-    )
+    if isinstance(value, str | bytes | float | int | None):
+        return repr(value)
+    import joblib
+
+    return joblib.hash(value)
 
 
 def _code(value: Any) -> list[Any]:

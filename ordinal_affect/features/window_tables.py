@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.columns import column, find_column, has_column, numbers
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, LimitError, counted, preview, warn
 from ordinal_affect.core.recording import UNIX_TIMES_FROM, Recording
 from ordinal_affect.core.settings import check_number
@@ -48,8 +49,8 @@ def check_one_clock(windows: pd.DataFrame) -> None:
         if len(firsts) > 1 and firsts.nunique() == 1:
             raise InputError(
                 f"The windows of {preview(firsts.index)} all begin at {firsts.iloc[0]:g} s, so "
-                "they count each stimulus's seconds and not the recording's. Give onsets to "
-                "place them (--onsets, or onset_windows)."
+                "they count each stimulus's seconds and not the recording's. Place them with "
+                f"{keyword('onsets')}, or with the function onset_windows."
             )
 
 

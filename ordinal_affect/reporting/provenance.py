@@ -3,9 +3,10 @@
 import hashlib
 import platform
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Any
+
+from ordinal_affect.core.cache_keys import file_digest, library_versions
 
 _PACKAGES = (
     "ordinal-affect",
@@ -28,11 +29,11 @@ def fingerprint(path: Path) -> dict[str, Any]:
     digest: str | None = None
     if path.is_dir():
         files = {file.relative_to(path).as_posix(): file for file in files_in(path)}
-        lines = "".join(f"{_sha256(files[name])}  {name}\n" for name in sorted(files))
+        lines = "".join(f"{file_digest(files[name])}  {name}\n" for name in sorted(files))
         digest = hashlib.sha256(lines.encode(errors="replace")).hexdigest()
         size = sum(file.stat().st_size for file in files.values())
     elif path.is_file() or not path.exists():
-        size, digest = path.stat().st_size, _sha256(path)
+        size, digest = path.stat().st_size, file_digest(path)
     return {"name": path.name, "bytes": size, "sha256": digest}
 
 
@@ -41,15 +42,7 @@ def files_in(path: Path) -> list[Path]:
     return [file for file in path.rglob("*") if file.is_file()] if path.is_dir() else [path]
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 @cache
 def versions() -> dict[str, str]:
     """Give the versions of Python and of the packages that our numbers depend on."""
-    installed = {
-        name: found.version for name in _PACKAGES for found in metadata.distributions(name=name)
-    }
-    return installed | {"python": platform.python_version()}
+    return library_versions(_PACKAGES) | {"python": platform.python_version()}

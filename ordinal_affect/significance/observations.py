@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.columns import column, column_names, fold
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, sentences
-from ordinal_affect.core.roles.labels import combine_codes, label_codes
+from ordinal_affect.core.roles.labels import combine_codes, label_codes, label_column
 from ordinal_affect.core.roles.summaries import refuse_summaries
 from ordinal_affect.core.roles.unused import person_column, refuse_unused_counts
 from ordinal_affect.core.roles.values import refuse_stray_values
@@ -22,6 +23,7 @@ from ordinal_affect.significance.designs import (
     refuse_several_groups,
     stack_columns,
 )
+from ordinal_affect.significance.stimuli import stimulus_column
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Observations:
     value: Hashable
     is_binary: bool
     note: str
+    stimulus: Hashable = None
 
 
 def read_observations(
@@ -49,25 +52,33 @@ def read_observations(
     conditions: Sequence[Any] | None,
     scale: Scale | None,
     aggregate: str | None,
+    stimulus: Hashable | Sequence[Hashable] | None,
+    seek_stimuli: bool,
 ) -> Observations:
-    """Check a table against its declared design; `analyse_significance` explains the settings."""
+    """Check a table against its declared design; `analyse_significance` explains the settings.
+
+    With `stimulus`, a person may have any number of values in a condition. With `seek_stimuli`,
+    a column that is evidently the stimuli is an error.
+    """
     check_choice("aggregate", aggregate, [None, "mean", "median"])
     if subject is None:
         has_default = any(fold(name) == "subject" for name in getattr(data, "columns", []))
         subject = "subject" if has_default or aggregate or (paired and columns is None) else None
-    used = [value, condition, between, columns]
+    used = [value, condition, between, columns, stimulus]
     who = [] if subject is None else [person_column(data, subject, "subject", used)]
+    subject_columns = subject
     if subject is None:
         refuse_unused_counts(data, used)
     groups = [column(data, name, "between") for name in column_names(between)]
+    shown = [] if stimulus is None else [label_column(data, stimulus, "stimulus")]
     if columns is None:
         factors = [column(data, name, "condition") for name in column_names(condition)]
         given = [column(data, value, "value")]
-        check_distinct([*who, *groups, *factors, *given])
+        check_distinct([*who, *groups, *factors, *shown, *given])
         measured = pd.Series(ordered_values(given[0], scale), data.index, name=given[0].name)
     else:
         given = [column(data, name, "columns") for name in column_names(columns)]
-        check_distinct([*who, *groups, *given])
+        check_distinct([*who, *groups, *shown, *given])
         wide = pd.DataFrame({each.name: each.array for each in given})
         refuse_summaries(wide.set_axis(_row_names(data, who)))
         long = stack_columns(wide, scale)
@@ -75,9 +86,10 @@ def read_observations(
             who = [pd.Series(data.index if data.index.is_unique else range(len(data)), name="row")]
         rows = long["block"].to_numpy()
         long.index = data.index[rows]
-        who, groups = (
-            [each.iloc[rows].set_axis(long.index) for each in role] for role in (who, groups)
+        who, groups, shown = (
+            [each.iloc[rows].set_axis(long.index) for each in role] for role in (who, groups, shown)
         )
+        data = data.iloc[rows]
         factors, measured = [long["treatment"].rename("condition")], long["value"].rename(value)
         check_distinct([*who, *groups, *factors, measured])
     if declared_scale(given[0], scale) is None:
@@ -87,14 +99,20 @@ def read_observations(
         raise InputError("condition must name at least one column.")
 
     labels = [*([_subjects(who[0])] if who else []), *map(_factor, [*groups, *factors])]
+    labels += map(_subjects, shown)
     table = pd.DataFrame({each.name: each.array for each in [*labels, measured]}, measured.index)
     subject, names = labels[0].name if who else None, [each.name for each in factors]
+    if seek_stimuli:
+        others = [name for each in (subject_columns, *used) for name in column_names(each)]
+        _refuse_stimuli(data, table, subject, [*names, *(each.name for each in groups)], others)
     notes = []
     if conditions is not None:
         table, note = _choose(table, names[0], conditions)
         notes.append(note)
     if subject is not None:
-        table, note = _one_per_cell(table, subject, names, paired, aggregate)
+        _check_subjects(table, subject, names, [each.name for each in groups], paired)
+    if subject is not None and not shown:
+        table, note = _one_per_cell(table, subject, names, aggregate)
         notes.append(note)
 
     levels, values = declared_scale(given[0], scale), table[measured.name]
@@ -104,7 +122,16 @@ def read_observations(
         notes.append(_coding(levels))
     is_binary = bool(table[measured.name].dropna().isin([0, 1]).all()) and len(levels or "01") == 2
     between = groups[0].name if groups else None
-    return Observations(table, subject, names, between, measured.name, is_binary, sentences(*notes))
+    return Observations(
+        table,
+        subject,
+        names,
+        between,
+        measured.name,
+        is_binary,
+        sentences(*notes),
+        *(each.name for each in shown),
+    )
 
 
 def _factor(labels: pd.Series) -> pd.Series:
@@ -138,27 +165,60 @@ def _choose(
     return table[table[factor].notna()].copy(), note
 
 
-def _one_per_cell(
+def cell_codes(table: pd.DataFrame, names: list[Hashable]) -> Ints:
+    """Number the combinations of some of an `Observations` table's columns of labels."""
+    return combine_codes(*(table[name].cat.codes.to_numpy(np.int64) for name in names))
+
+
+def _refuse_stimuli(
+    data: pd.DataFrame,
     table: pd.DataFrame,
     subject: Hashable,
     factors: list[Hashable],
+    used: list[Hashable],
+) -> None:
+    """Passed over, a few stimuli's own differences would count as the conditions'."""
+    people = np.arange(len(table)) if subject is None else cell_codes(table, [subject])
+    if (name := stimulus_column(data, people, cell_codes(table, factors), used)) is not None:
+        raise InputError(
+            f"Column {name!r} seems to name the stimuli. A test that passes over them takes their "
+            "own differences for those of the conditions, and rejects far too often. Give "
+            f"{keyword('stimulus', name)} for a mixed model, which holds for new stimuli. To "
+            f"test these stimuli only, give {keyword('stimuli', 'fixed')}. If the column is "
+            f"something else, give {keyword('stimulus', None)}.",
+            column=name,
+            setting="stimulus",
+        )
+
+
+def _check_subjects(
+    table: pd.DataFrame,
+    subject: Hashable,
+    factors: list[Hashable],
+    groups: list[Hashable],
     paired: bool,
-    aggregate: str | None,
-) -> tuple[pd.DataFrame, str]:
-    """Reduce or refuse a subject's repeated values, which are not independent of each other."""
-    *keys, value = table.columns
-    rated = table[table[value].notna()]
-    for between in set(keys) - {subject, *factors}:
+) -> None:
+    """Refuse a subject who is in more groups or conditions than the declared design allows."""
+    rated = table[table.iloc[:, -1].notna()]
+    for between in groups:
         refuse_several_groups(rated[subject], rated[between])
-    codes = [rated[name].cat.codes.to_numpy(np.int64) for name in (subject, *factors)]
-    cells = pd.Series(combine_codes(*codes))
-    is_repeat = cells.duplicated().to_numpy()
-    if not paired and (again := pd.Series(codes[0]).duplicated().to_numpy() & ~is_repeat).any():
+    again = rated[subject].duplicated() & ~rated.duplicated([subject, *factors])
+    if not paired and again.any():
         raise InputError(
             f"Subject {preview(rated[subject][again], limit=1)} of column {subject!r} is in "
             "several conditions, so they are not independent. Declare the design as paired, or, "
             "if subjects are numbered afresh in each condition, give each a label of their own."
         )
+
+
+def _one_per_cell(
+    table: pd.DataFrame, subject: Hashable, factors: list[Hashable], aggregate: str | None
+) -> tuple[pd.DataFrame, str]:
+    """Reduce or refuse a subject's repeated values, which are not independent of each other."""
+    *keys, value = table.columns
+    rated = table[table[value].notna()]
+    cells = pd.Series(cell_codes(rated, [subject, *factors]))
+    is_repeat = cells.duplicated().to_numpy()
     if not is_repeat.any():
         return table, ""
     if aggregate is None:
@@ -166,8 +226,9 @@ def _one_per_cell(
         raise InputError(
             f"Subject {preview(rows[subject].iloc[:1])} has {len(rows):,} values in condition "
             f"{preview(rows[factors].iloc[0])} (rows {preview(rows.index)}), and they are not "
-            f"independent. Reduce them to one with {keyword('aggregate', 'mean')} or "
-            f"{keyword('aggregate', 'median')}."
+            f"independent. If they are for different stimuli, name that column as "
+            f"{keyword('stimulus')}, for a mixed model. If they are repeats, reduce them to one "
+            f"with {keyword('aggregate', 'mean')} or {keyword('aggregate', 'median')}."
         )
     reduced = table.groupby(keys, observed=True)[value].agg(aggregate).reset_index()
     n_missing = len(table) - len(rated)

@@ -4,6 +4,7 @@ from .convert.analysis import convert_table as convert_table
 from .features.analysis import extract_study as extract_study
 from .fit.analysis import Training as Training
 from .fit.analysis import fit_table as fit_table
+from .mixed.analysis import analyse_mixed as analyse_mixed
 from .predict.analysis import score_table as score_table
 from .reliability.analysis import analyse_reliability as analyse_reliability
 from .results import Results as Results

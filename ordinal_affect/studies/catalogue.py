@@ -7,6 +7,7 @@ from ordinal_affect.studies.compare.options import CompareOptions
 from ordinal_affect.studies.convert.options import ConvertOptions
 from ordinal_affect.studies.features.options import FeatureOptions
 from ordinal_affect.studies.fit.options import FitOptions
+from ordinal_affect.studies.mixed.options import MixedOptions
 from ordinal_affect.studies.options.model import Options
 from ordinal_affect.studies.predict.options import PredictOptions
 from ordinal_affect.studies.reliability.options import ReliabilityOptions
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 OPTIONS: dict[str, type[Options]] = {
     "reliability": ReliabilityOptions,
     "significance": SignificanceOptions,
+    "mixed": MixedOptions,
     "convert": ConvertOptions,
     "scale": ScaleOptions,
     "features": FeatureOptions,

@@ -217,7 +217,7 @@ def _merged(table: pd.DataFrame, options: Options) -> pd.DataFrame:
     if wide:
         labels = set(map(fold, present("person", "label")))
         table = merge_similar_labels(table, [name for name in table if fold(name) not in labels])
-    named = [name for name in table if fold(name) in _LABELS]
+    named = [name for name in table if fold(name) in _LABELS or options.given("formula")]
     for name in [*named, *present("person", "label", "key"), *([] if wide else present("value"))]:
         table = merge_similar_labels(table, name)
     return table

@@ -16,6 +16,7 @@ from ordinal_affect.studies.results import unwrapped
 FUNCTIONS = {
     "reliability": studies.analyse_reliability,
     "significance": studies.analyse_significance,
+    "mixed": studies.analyse_mixed,
     "scale": studies.scale_file,
     "convert": studies.convert_table,
     "compare": studies.compare_table,

@@ -26,6 +26,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::ordinal_affect.core.errors.Ordi
 FUNCTIONS = {
     "reliability": studies.analyse_reliability,
     "significance": studies.analyse_significance,
+    "mixed": studies.analyse_mixed,
     "convert": studies.convert_table,
     "scale": studies.scale_file,
     "features": studies.extract_study,
@@ -50,6 +51,7 @@ BENEATH = {
         io.read_annotations,
     ],
     "scale": [oa.bradley_terry, oa.plackett_luce, io.read_annotations],
+    "mixed": [oa.mixed_model],
     "compare": [compare],
     "features": [io.read_recording],
 }
@@ -136,6 +138,12 @@ STUDIES = [
         "ratings",
         {"paired": True, "subject": "item", "condition": "rater"},
         some(level=["interval"], posthoc=["z"], correction=["none"], better=["lower"], missing=[9]),
+    ),
+    (
+        "mixed",
+        "ratings",
+        {"formula": "value ~ half + (1 | item) + (1 | rater)"},
+        some(link=["probit"], spread=["~ half"], where=["age<2"]),
     ),
     (
         "scale",

@@ -210,8 +210,7 @@ def _check_mode(mode: str | None, values: Floats, rows: pd.Index, path: FilePath
         )
         assume("mode", "BTrace")
         return "btrace"
-    if mode is None:
-        assume("mode", "RankTrace")
+    assume("mode", f"{mode}, as given" if mode else "RankTrace")
     return mode or "ranktrace"
 
 

@@ -116,8 +116,9 @@ def _is_defined(table: pd.DataFrame) -> bool:
     return bool(table["estimate"].notna().any())
 
 
-def methods(result: MixedModel) -> str:
-    """Describe the model for a paper's methods section."""
+def methods(result: MixedModel, correction: str | None = "holm") -> str:
+    """Describe the model for a paper's methods section, with the contrasts' `correction` if any."""
+    corrected = "no" if correction == "none" else f"the {(correction or '').title()}"
     mixed = " mixed" if result.n_levels else ""
     name = {
         "ordinal": f"A cumulative {result.link}{mixed} model",
@@ -143,9 +144,11 @@ def methods(result: MixedModel) -> str:
         if result.spread
         else "",
         "Terms were tested with Wald F tests of type III, with numeric predictors at their means. "
-        f"Tests and intervals rest on Satterthwaite's degrees of freedom{restricted}. Pairwise "
-        "contrasts of the marginal means had Holm's correction."
+        f"Tests and intervals rest on Satterthwaite's degrees of freedom{restricted}."
         if result.converged
         else "The fit did not converge.",
+        f"Pairwise contrasts of the marginal means had {corrected} correction."
+        if correction and result.converged
+        else "",
         f"The fit was singular for {listing(result.singular)}." if result.singular else "",
     )

@@ -37,10 +37,10 @@ def _analysis(result: SignificanceAnalysis) -> list[Section]:
     why = Paragraph(f"Why this test: {result.reason}")
     answer = Section("Answer", [_lead(test, result.answer), Notice(result.discord), why])
     if isinstance(test, OmnibusTest):
-        return [answer, _conditions(result), *page_view(test)[1:]]
+        return [answer, conditions(result), *page_view(test)[1:]]
     first, second = map(label_text, result.conditions.index)
     method = f"We compared {result.value} between {first} and {second}. {_method(test)}"
-    return [answer, _conditions(result), Section("Method", [Methods(method)])]
+    return [answer, conditions(result), Section("Method", [Methods(method)])]
 
 
 @page_view.register
@@ -132,7 +132,8 @@ def _pairs(test: OmnibusTest) -> Section:
     return Section("Pairs", [pairs, unclaimed if n_unclaimed else None])
 
 
-def _conditions(result: SignificanceAnalysis) -> Section:
+def conditions(result: SignificanceAnalysis) -> Section:
+    """Describe the values in each condition."""
     table = result.conditions
     caption = f"Each condition's {result.value}, in the data that entered the test."
     if result.test.is_binary:

@@ -15,6 +15,7 @@ from ordinal_affect.significance.designs import Blocks, read_blocks
 from ordinal_affect.significance.observations import Observations, read_observations
 from ordinal_affect.significance.results import HypothesisTest, SignificanceAnalysis
 from ordinal_affect.studies.analysis import Analysis, takes
+from ordinal_affect.studies.options.model import refuse
 from ordinal_affect.studies.significance.options import SignificanceOptions
 
 Choice = tuple[HypothesisTest, str]
@@ -27,7 +28,8 @@ def analyse_significance(data: Any, **options: Any) -> Any:
 
     Unpaired data get `mann_whitney` or `kruskal_wallis`. Paired data get `wilcoxon` (`mcnemar` if
     binary) or `friedman`; at the interval level, `paired_t_test` or `rm_anova`; and folds of a
-    cross-validation get `corrected_t_test`.
+    cross-validation get `corrected_t_test`. With `stimulus`, any design gets the `mixed_model` that
+    suits it.
 
     Parameters
     ----------
@@ -68,18 +70,30 @@ def _test(data: pd.DataFrame, options: SignificanceOptions) -> SignificanceAnaly
     paired, level, better = options.paired, options.level, options.better
     is_factorial = options.between is not None or len(column_names(options.condition)) > 1
     folds = options.given("n_train n_test")
-    _check_design(paired, level, is_factorial, bool(folds))
+    is_mixed = options.stimulus is not None and options.stimuli == "random"
+    if is_mixed:
+        reason = f"It cannot apply to a mixed model, only with {keyword('stimuli', 'fixed')}."
+        refuse(dict.fromkeys(options.given("aggregate n_train n_test posthoc"), reason))
+    else:
+        _check_design(paired, level, is_factorial, bool(folds))
     settings = {name: getattr(options, name) for name in _OF_TABLE.split()}
     if options.columns is not None:
         settings["columns"] = select_columns(data, options.columns, "columns")
-    seen = read_observations(data, **settings)
+    settings["stimulus"] = options.stimulus if is_mixed else None
+    undeclared = not (options.given("stimulus") or options.stimuli == "fixed" or folds)
+    seen = read_observations(data, **settings, seek_stimuli=undeclared)
     confidence_level = options.confidence_level
     shared: dict[str, Any] = {
         "correction": options.correction,
         "confidence_level": confidence_level,
     }
     used = seen.table
-    if not paired:
+    test: HypothesisTest
+    if is_mixed:
+        from ordinal_affect.significance.mixed import mixed_test
+
+        test, reason = mixed_test(seen, level, options.correction, confidence_level)
+    elif not paired:
         test, reason = _test_groups(seen, better, shared)
     else:
         blocks = read_blocks(used, seen.subject, seen.factors, seen.value, roles=("subject", ""))
@@ -96,7 +110,7 @@ def _test(data: pd.DataFrame, options: SignificanceOptions) -> SignificanceAnaly
         "If these are folds of a cross-validation, they share training rows and this test "
         f"rejects too often: give {keyword('n_train')} and {keyword('n_test')}."
     )
-    return SignificanceAnalysis(
+    found = SignificanceAnalysis(
         test=test,
         reason=reason,
         conditions=_describe(used, seen),
@@ -104,6 +118,11 @@ def _test(data: pd.DataFrame, options: SignificanceOptions) -> SignificanceAnaly
         better=better,
         note=sentences(seen.note, caution if looks_resampled and not folds else ""),
     )
+    if not (is_mixed or options.stimuli == "fixed"):
+        return found
+    from ordinal_affect.significance.mixed import StimulusAnalysis
+
+    return StimulusAnalysis(**vars(found), stimuli=options.stimuli)
 
 
 def _check_design(paired: bool, level: str, is_factorial: bool, is_resampled: bool) -> None:

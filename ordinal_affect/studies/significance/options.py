@@ -26,6 +26,14 @@ class SignificanceOptions(ReportOptions, AnnotationOptions):
         role="key",
     )
     subject: Names = option("The column or columns that say who was measured.", role="person")
+    stimulus: Names = option(
+        "The column or columns that name the stimuli, for a mixed model that holds for new ones.",
+        role="label",
+        nullable=True,
+    )
+    stimuli: Literal["random", "fixed"] = option(
+        "Whether the test is to hold for new stimuli, or for these only.", "random"
+    )
     between: Name = option("A column that divides the subjects into groups.", role="key")
     columns: Names = option("For a wide table: a column for each condition.", role="value")
     conditions: Labels = option("Compare only these conditions, in this order.")

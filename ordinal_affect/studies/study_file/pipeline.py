@@ -19,6 +19,7 @@ from ordinal_affect.studies.study_file.rules import LEARNING, QUICK
 _HEADINGS = {
     "compare": "Comparison",
     "significance": "Significance",
+    "mixed": "Mixed model",
     "scale": "Scale",
     "reliability": "Reliability",
     "fit": "Model",
@@ -43,6 +44,7 @@ class StudyRun:
         What `[preferences]` made of the annotations.
     comparison : Comparison or None
     significance : SignificanceAnalysis or None
+    mixed : MixedModel or None
     scale : ItemScores or None
     results : dict
         Every section's result, by the section's name.
@@ -57,6 +59,7 @@ class StudyRun:
     preferences: Any = field(metadata=_UNLISTED)
     comparison: Any
     significance: Any
+    mixed: Any
     scale: Any
     results: dict[str, Any] = field(metadata=_UNLISTED)
     warnings: list[str]
@@ -159,6 +162,7 @@ def run_study(
         preferences=getattr(made, "preferences", None),
         comparison=results.get("compare"),
         significance=results.get("significance"),
+        mixed=results.get("mixed"),
         scale=results.get("scale"),
         results=results,
         warnings=list(dict.fromkeys([*(made.reading.notes if made else ()), *plan.reading.notes])),

@@ -1,0 +1,217 @@
+"""The mixed model that a design with stimuli calls for, as a test of its conditions."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ordinal_affect.core.columns import column_names
+from ordinal_affect.core.conduct import keeping, keyword
+from ordinal_affect.core.corrections import corrected
+from ordinal_affect.core.errors import InputError, preview, sentences
+from ordinal_affect.core.formats import label_text, listing, number, p_equals
+from ordinal_affect.core.ranks import midranks
+from ordinal_affect.mixed.analysis import mixed_model
+from ordinal_affect.mixed.formula import quoted
+from ordinal_affect.mixed.result import MixedModel
+from ordinal_affect.significance.observations import Observations, cell_codes
+from ordinal_affect.significance.results import HypothesisTest, OmnibusTest, SignificanceAnalysis
+
+MOST_LEVELS = 20  # of a response that is modelled level by level
+_MOST_CORRELATED = 3  # conditions whose random effects each get their own variance
+_NAMES = {"ordinal": "Ordinal", "binomial": "Binomial", "gaussian": "Linear"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class MixedTest(HypothesisTest):
+    """The test of two conditions in a mixed model, which is `model`."""
+
+    model: MixedModel = field(repr=False)
+
+    def _own_notes(self) -> list[str]:
+        return [self.note, *self.model.notes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MixedOmnibusTest(MixedTest, OmnibusTest):
+    """The same for more conditions. With several factors, it is the highest interaction's test."""
+
+    @property
+    def outcome(self) -> str:
+        """With several factors, "significant" if any term is."""
+        pvalues = self.model.tests["pvalue"]
+        return "significant" if (pvalues < self.significance_level).any() else super().outcome
+
+    @property
+    def answer(self) -> str:
+        """The test of each term, and the pairs of conditions that differ."""
+        terms = [
+            f"The effect of {term} is {'' if pvalue < self.significance_level else 'not '}"
+            f"significant (F({df1:g}, {number(df2, 1)}) = {number(statistic, 2)}, "
+            f"{p_equals(pvalue)})."
+            if not np.isnan(pvalue)
+            else f"The effect of {term} cannot be tested."
+            for term, statistic, df1, df2, pvalue in self.model.tests.itertuples()
+        ]
+        if self.posthoc.empty or self.outcome != "significant":
+            return sentences(*terms)
+        ends = [
+            (row.first, row.second)[:: int(np.sign(row.difference))]
+            for row in self.different.itertuples()
+        ]
+        pairs = listing(f"in {label_text(high)} than in {label_text(low)}" for high, low in ends)
+        told = f"Values are higher {pairs}." if pairs else "No single pair was shown to differ."
+        return sentences(*terms, told)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StimulusAnalysis(SignificanceAnalysis):
+    """A `SignificanceAnalysis` of a design with stimuli.
+
+    Attributes
+    ----------
+    stimuli : {"random", "fixed"}
+        Whether the test holds for new stimuli, or for those of the study only.
+    """
+
+    stimuli: str
+
+    @property
+    def scope(self) -> str:
+        """For which stimuli the result holds."""
+        if self.stimuli == "random":
+            return "The stimuli were taken as a sample, so the test generalises to new ones."
+        return (
+            "The stimuli were taken as fixed, so the result holds only for these stimuli and does "
+            "not generalise to new ones."
+        )
+
+    @property
+    def answer(self) -> str:
+        """Which conditions differ, and for which stimuli that holds."""
+        return sentences(super().answer, self.scope)
+
+    @property
+    def discord(self) -> str:
+        """As for other tests, but a mixed model does not go by ranks."""
+        return "" if isinstance(self.test, MixedTest) else super().discord
+
+
+def mixed_test(
+    seen: Observations, level: str, correction: str, confidence_level: float
+) -> tuple[MixedTest, str]:
+    """Test the conditions over people and stimuli, and say why this model was chosen."""
+    table, fixed = seen.table, [*seen.factors, *column_names(seen.between)]
+    table = table[table[seen.value].notna()]
+    table = table.apply(lambda cells: cells if cells.name == seen.value else _used_levels(cells))
+    _require_stimuli(table, seen.stimulus, fixed)
+    family = "binomial" if seen.is_binary else "gaussian" if level == "interval" else "ordinal"
+    scores = ""
+    if family == "ordinal" and table[seen.value].nunique() > MOST_LEVELS:
+        ranks = midranks(table[seen.value].to_numpy())
+        table[seen.value], family = special.ndtri((ranks - 0.5) / len(ranks)), "gaussian"
+        scores = (
+            f"The values take more than {MOST_LEVELS} levels, so the model is of the normal scores "
+            "of their ranks, which need only their order."
+        )
+    groups = [name for name in (seen.subject, seen.stimulus) if name is not None]
+    random = [term for group in groups for term in _random_terms(table, group, fixed)]
+    if seen.subject is not None and _is_repeated(table, groups, fixed):
+        random.append(f"(1 | {':'.join(map(quoted, groups))})")
+    formula = " + ".join([f"{quoted(seen.value)} ~ {' * '.join(map(quoted, fixed))}", *random])
+    with keeping(similar_labels=True, stray_values=True):  # both have been checked
+        model = mixed_model(table, formula, family=family)
+    reason = (
+        f"The levels of {listing(groups)} are taken as samples, so the conditions are compared in "
+        f"a mixed model with every random slope that the design allows: {formula}."
+    )
+    return _as_test(model, fixed, correction, confidence_level, scores), reason
+
+
+def _used_levels(labels: pd.Series) -> pd.Series:
+    return labels.cat.remove_unused_categories()
+
+
+def _size(table: pd.DataFrame, names: list[Hashable]) -> int:
+    return len(np.unique(cell_codes(table, names)))
+
+
+def _require_stimuli(table: pd.DataFrame, stimulus: Hashable, fixed: list[Hashable]) -> None:
+    if _size(table, [stimulus]) < 2 or _size(table, [stimulus, *fixed]) == _size(table, fixed):
+        raise InputError(
+            f"Each condition has a single stimulus in column {stimulus!r} "
+            f"({preview(table[stimulus].unique())}), so no test can hold for new stimuli. To test "
+            f"these ones, give {keyword('stimuli', 'fixed')}.",
+            setting="stimulus",
+        )
+
+
+def _random_terms(table: pd.DataFrame, group: Hashable, fixed: list[Hashable]) -> list[str]:
+    """Give a grouping its intercept, and a slope for whatever varies within it with rows to spare.
+
+    Past a few conditions, the slopes of a factor or an interaction share one variance.
+    """
+    n_levels, name = _size(table, [group]), quoted(group)
+    if n_levels == len(table):
+        return []
+    within = [each for each in fixed if _size(table, [group, each]) > n_levels]
+    terms = [
+        list(term)
+        for order in range(1, len(within) + 1)
+        for term in combinations(within, order)
+        if _size(table, [group, *term]) < len(table)
+    ]
+    if len(within) == 1 and terms and _size(table, within) <= _MOST_CORRELATED:
+        return [f"(1 + {quoted(within[0])} | {name})"]
+    return [f"(1 | {':'.join(map(quoted, [group, *term]))})" for term in [[], *terms]]
+
+
+def _is_repeated(table: pd.DataFrame, groups: list[Hashable], fixed: list[Hashable]) -> bool:
+    """Tell whether people meet stimuli several times, in a way that no other term stands for."""
+    size = _size(table, groups)
+    others = [_size(table, [group, *extra]) for group in groups for extra in ([], fixed)]
+    return size < len(table) and size not in others
+
+
+def _as_test(
+    model: MixedModel, fixed: list[Hashable], correction: str, level: float, note: str
+) -> MixedTest:
+    statistic, *df, pvalue = model.tests.iloc[-1]
+    unit = "value" if model.family == "gaussian" and not note else "normal score"
+    shared = {
+        "name": f"{_NAMES[model.family]} mixed model",
+        "statistic_name": "F",
+        "statistic": statistic,
+        "df": tuple(df),
+        "pvalue": pvalue,
+        "effect_name": f"difference in mean {unit}"
+        if model.family == "gaussian"
+        else "log odds ratio",
+        "n": model.n_rows,
+        "method": "Wald test on Satterthwaite's degrees of freedom",
+        "confidence_level": level,
+        "note": note,
+        "is_binary": model.family == "binomial",
+        "model": model,
+    }
+    pairs = model.contrasts(fixed[0]) if len(fixed) == 1 else pd.DataFrame()
+    if len(pairs) == 1:
+        pair = pairs.iloc[0]
+        widening = special.stdtrit(pair["df"], [(1 + level) / 2, 0.975])
+        reach = (pair["ci_high"] - pair["estimate"]) * widening[0] / widening[1]
+        bounds = {"ci_low": pair["estimate"] - reach, "ci_high": pair["estimate"] + reach}
+        return MixedTest(**shared, **bounds, effect_size=pair["estimate"])
+    if len(pairs):
+        pairs = pairs[["first", "second", "estimate", "statistic", "pvalue_raw"]]
+        pairs = pairs.rename(columns={"estimate": "difference"})
+        pairs["pvalue"] = corrected(pairs["pvalue_raw"].to_numpy(), correction)
+    return MixedOmnibusTest(
+        **shared,
+        effect_size=np.nan,
+        posthoc=pairs,
+        posthoc_name="a t-test of the model's marginal means",
+        correction=correction,
+    )

@@ -1,0 +1,1 @@
+"""A mixed model of a table."""
