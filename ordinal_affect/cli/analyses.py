@@ -84,7 +84,8 @@ def _print(name: str, result: Any, as_json: bool, is_written: bool) -> None:
         click.echo(result_text(result), err=True)
         click.echo(csv_text(result.to_frame()), nl=False)
     else:
-        click.echo(result_text(titled(result)))
+        whole = result.reading if getattr(result, "by", "") else None
+        click.echo(result_text(titled(result), reading=whole))
         if name == "features":
             click.echo(result.statuses)
 

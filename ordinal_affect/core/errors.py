@@ -58,6 +58,10 @@ class SimilarLabelsError(InputError):
     """The labels in `values` are likely one, spelled in several ways."""
 
 
+class SharedLabelsError(InputError):
+    """The people in `values` occur under several values of `column`, such as a site."""
+
+
 class StrayValueError(InputError):
     """`values` are likely typos, or marks of a missing value."""
 

@@ -18,6 +18,7 @@ from ordinal_affect.core.formats import listing
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
+_SELECTING = ("where", "by")  # a column that selects rows may have a role in them too
 
 
 @dataclass
@@ -71,11 +72,15 @@ class Reading:
         self.notes = list(dict.fromkeys([*self.notes, *other.notes]))
         self.warned = list(dict.fromkeys([*self.warned, *other.warned]))
         self.assumed = self.assumed | other.assumed
-        used = {name for names in self.columns.values() for name in names}
+        used = {n for role, names in self.columns.items() if role not in _SELECTING for n in names}
         for role, names in other.columns.items():
-            if fresh := [name for name in names if name not in used]:
-                self.columns[role] = [*self.columns.get(role, []), *fresh]
-                used.update(fresh)
+            own = self.columns.get(role, [])
+            if fresh := [
+                n for n in names if n not in own and (n not in used or role in _SELECTING)
+            ]:
+                self.columns[role] = [*own, *fresh]
+                used.update(fresh if role not in _SELECTING else ())
+        used.update(name for role in _SELECTING for name in self.columns.get(role, ()))
         self.unused = [name for name in self.unused if name not in used]
 
 
@@ -116,9 +121,12 @@ def note_file(path: str | os.PathLike[str]) -> None:
 
 def note_role(role: str, names: Iterable[Hashable]) -> None:
     """Record the role of some columns of the user's table. Other tables' columns are ignored."""
-    if (reading := _current()).unused:
-        unused = set(reading.unused)
-        reading.add(Reading(columns={role: [name for name in map(str, names) if name in unused]}))
+    reading = _current()
+    if free := {
+        *reading.unused,
+        *(n for each in _SELECTING for n in reading.columns.get(each, ())),
+    }:
+        reading.add(Reading(columns={role: [name for name in map(str, names) if name in free]}))
 
 
 def note_table(table: Any) -> None:

@@ -51,7 +51,7 @@ def typed_columns(
         for name, cells in columns.items()
     }
     shown = {each.mark for each in readings.values() if each and not each.doubtful}
-    typed, kept_na = [], []
+    typed, kept_na = [], dict[str, Hashable]()
     for name, cells in columns.items():
         reading = readings[name]
         if reading and (decimals[name] or _settled(reading, shown, name, cells, grid)):
@@ -60,16 +60,17 @@ def typed_columns(
         cells = without(cells, [""] if name in labels else marks)
         content = characters(cells)
         if name not in labels and b"N" in content:
-            found = pc.is_in(cells, pa.array(["NA", "NaN", "<NA>", "#N/A"]))
-            kept_na += [name] if found.true_count else []
+            found = cells.filter(pc.is_in(cells, pa.array(["NA", "NaN", "<NA>", "#N/A"])))
+            kept_na |= dict.fromkeys(found.unique().to_pylist(), name)
         if grid.separator and b"'" in content:
             cells = pc.replace_substring_regex(cells, f"^'({FORMULA_START})", r"\1")
         typed.append(cells)
     if kept_na:
         warn(
-            f"In {quoted_name(grid.path)}, NA or NaN stands among the words of {preview(kept_na)} "
+            f"In {quoted_name(grid.path)}, {preview(kept_na)} stands among words, as in "
+            f"{preview(dict.fromkeys(kept_na.values()))}, "
             'and was kept as a label. If it means "missing", empty those cells or give '
-            f"{keyword('missing', ['NA'])}."
+            f"{keyword('missing', list(kept_na))}."
         )
     return typed
 

@@ -127,8 +127,8 @@ def _match(items: pd.Index, keys: pd.Index, missing: str) -> Ints:
             f"The features are missing {counted(int(absent.sum()), 'item')}: "
             f"{preview(items[absent])}. "
             + (f"They hold keys that match no item: {preview(unused)}. " if len(unused) else "")
-            + 'Make the labels agree, add the rows, or pass missing="drop" to leave those items '
-            "and their pairs out."
+            + "Make the labels agree, or add the rows."
+            + ' To leave those items and their pairs out, pass missing="drop".' * (not absent.all())
         )
     if len(unused):
         warn(

@@ -74,6 +74,8 @@ def _shared(readings: list[Reading], study: Reading) -> Reading:
     """Gather what a study's reading holds, and what all of its results' readings do."""
     each = [_facts(reading) for reading in readings] or [{}]
     common = {key: fact for key, fact in each[0].items() if all(o.get(key) == fact for o in each)}
+    if study.counts:  # beside the whole's counts, those that the parts share would pass for totals
+        common = {key: fact for key, fact in common.items() if key[0] != "counts"}
     shared = _reading(common | _facts(study))
     used = {name for read in (study, *readings) for at in read.columns.values() for name in at}
     return replace(shared, unused=[name for name in shared.unused if name not in used])

@@ -12,7 +12,7 @@ from ordinal_affect.core.columns import column, column_names, fold
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, sentences
 from ordinal_affect.core.roles.labels import combine_codes, label_codes, label_column
-from ordinal_affect.core.roles.summaries import refuse_summaries
+from ordinal_affect.core.roles.summaries import refuse_long_summaries, refuse_summaries
 from ordinal_affect.core.roles.unused import person_column, refuse_unused_counts
 from ordinal_affect.core.roles.values import refuse_stray_values
 from ordinal_affect.core.scales import Scale, declared_scale, level_values, ordered_values
@@ -102,6 +102,12 @@ def read_observations(
     labels += map(_subjects, shown)
     table = pd.DataFrame({each.name: each.array for each in [*labels, measured]}, measured.index)
     subject, names = labels[0].name if who else None, [each.name for each in factors]
+    if subject is not None and columns is None:
+        people, kinds = (
+            (table[name].cat.codes.to_numpy(np.int64), table[name].cat.categories)
+            for name in (subject, names[0])
+        )
+        refuse_long_summaries(people, kinds, measured.to_numpy(), ("Subject", "Condition"))
     if seek_stimuli:
         others = [name for each in (subject_columns, *used) for name in column_names(each)]
         _refuse_stimuli(data, table, subject, [*names, *(each.name for each in groups)], others)

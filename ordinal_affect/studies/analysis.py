@@ -12,7 +12,7 @@ import pandas as pd
 from ordinal_affect.core.columns import column_names, find_column
 from ordinal_affect.core.conduct import conducted, keyword
 from ordinal_affect.core.errors import InputError, LimitError, preview
-from ordinal_affect.core.reading import note_table, recording, with_reading
+from ordinal_affect.core.reading import note_role, note_table, recording, with_reading
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.roles.labels import label_codes, label_column
 from ordinal_affect.studies import sources
@@ -79,7 +79,9 @@ class Analysis(ABC, Generic[Own]):
 
     def inputs(self, parts: list[Any]) -> list[Path]:
         """List the files that are read."""
-        return [part for part in parts if isinstance(part, Path)] + self.options.files()
+        named = [part for part in parts if isinstance(part, Path)]
+        # One name may stand for a file per group.
+        return named + [path for path in self.options.files() if path.exists()]
 
     def check_outputs(self, inputs: list[Path]) -> None:
         """Refuse, before any work, an output that cannot or must not be written."""
@@ -134,6 +136,8 @@ class Analysis(ABC, Generic[Own]):
                     results[label] = with_reading(self.analyse(rows, options), reading)
                 except InputError as error:
                     raise error.amended(f"Where {groups.name} is {preview([label])}:") from None
+            for role, names in reading.columns.items():
+                note_role(role, names)
         return Results(results, str(groups.name))
 
     def write(self, result: Result, inputs: list[Path]) -> list[Path]:
@@ -143,6 +147,9 @@ class Analysis(ABC, Generic[Own]):
             if is_page(path):
                 names = ", ".join(each.absolute().name for each in inputs[:1]) or "a table"
                 record: Any = self.options.given("tables") | {"settings": self.options.settings()}
+                record["reading"] = (
+                    result.reading if isinstance(result, Results) and result.by else None
+                )
                 seed = getattr(self.options, "random_state", None)
                 title, parts = self.title(names), self.parts(result)
                 write_report(path, title, parts, inputs=inputs, random_state=seed, **record)

@@ -1,12 +1,14 @@
 """The files that an analysis writes: their names, checked before the work, and their reports."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.files import protect_inputs
+from ordinal_affect.core.reading import note_file
 from ordinal_affect.core.result import Result
 from ordinal_affect.reporting.provenance import files_in
 
@@ -45,6 +47,44 @@ def of_group(path: Path, group: Any) -> Path:
     start, dot, endings = path.name.partition(".")
     word = re.sub(r"[^\w-]+", "_", str(group))
     return path.with_name(f"{start}-{word}{dot}{endings}")
+
+
+class PerGroup:
+    """What an option names: one object or file, a dict by group, or the files of `of_group`."""
+
+    def __init__(self, options: Any, name: str, load: Callable[[Path], Any]) -> None:
+        self._name, self._source = name, getattr(options, name)
+        self._found = (
+            dict(self._source) if isinstance(self._source, Mapping) else {None: self._source}
+        )
+        if isinstance(source := self._source, Path):
+            start, dot, endings = source.name.partition(".")
+            beside = source.parent.glob("*") if options.by and not source.exists() else ()
+            files = [
+                f
+                for f in beside
+                if f.name.startswith(f"{start}-") and f.name.endswith(dot + endings)
+            ]
+            self._found = {file.name: load(file) for file in files} or {None: load(source)}
+            for file in files or [source]:
+                note_file(file)
+
+    def all(self) -> list[Any]:
+        """List every group's."""
+        return list(self._found.values())
+
+    def of(self, rows: Any) -> Any:
+        """Return the one for the group that some rows are."""
+        if None in self._found:
+            return self._found[None]
+        group = rows.attrs.get("group")
+        key = of_group(self._source, group).name if isinstance(self._source, Path) else group
+        if key not in self._found:
+            raise InputError(
+                f"{keyword(self._name)} has none for this group, only {preview(self._found)}.",
+                setting=self._name,
+            )
+        return self._found[key]
 
 
 def write_report(

@@ -20,7 +20,7 @@ from ordinal_affect.core.columns import (
 )
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, MissingColumnError, preview, warn
-from ordinal_affect.core.reading import as_pandas, note, note_table
+from ordinal_affect.core.reading import as_pandas, note, note_table, recording
 from ordinal_affect.core.roles.labels import merge_similar_labels
 from ordinal_affect.core.roles.values import without_missing
 from ordinal_affect.io.annotations.formats import read_annotations
@@ -90,12 +90,16 @@ def read_source(
         mark for mark in options.missing or () if pd.isna(pd.to_numeric(mark, errors="coerce"))
     ]
     roles = options.given("rater time value")
-    tables = [
-        read_annotations(part, **settings, missing=words or None, labels=is_label, roles=roles)
-        if isinstance(part, Path)
-        else _as_table(part)
-        for part in parts
-    ]
+    tables = []
+    for part in parts:
+        with recording(shared=len(parts) == 1):
+            tables.append(
+                read_annotations(
+                    part, **settings, missing=words or None, labels=is_label, roles=roles
+                )
+                if isinstance(part, Path)
+                else _as_table(part)
+            )
     return tables[0] if len(tables) == 1 else join_tables(tables, parts)
 
 
@@ -140,11 +144,30 @@ def join_tables(tables: list[pd.DataFrame], parts: list[Any]) -> pd.DataFrame:
     joined.index.names = [None, *first.index.names]
     if not has_column(joined, FILE):
         joined[FILE] = joined.index.get_level_values(0)
+    else:
+        note(f"The files have their own column {FILE!r}, so none was added for their names.")
     joined.attrs = {name: value for name, value in first.attrs.items() if name != "reading"}
+    joined.attrs["joined"] = True
     note_table(joined)
-    for table in tables:
+    for name, part, table in zip(names, parts, tables, strict=True):
+        if "/" in name and "reading" in table.attrs:  # its name alone is that of another file too
+            table.attrs["reading"]["files"] = [f"{name.rpartition('/')[0]}/{part.name}"]
         note_table(table)
     return joined
+
+
+def is_joined(table: pd.DataFrame) -> bool:
+    """Tell whether a table came from `join_tables`."""
+    return table.attrs.get("joined", False)
+
+
+def in_several_files(table: pd.DataFrame, names: list[Hashable]) -> pd.Series:
+    """List the people, named by some columns, who occur in more than one of the joined files."""
+    if not is_joined(table) or FILE in map(fold, names):
+        return pd.Series()
+    seen = table[[find_column(table, name) for name in names]].droplevel(-1).reset_index()
+    seen = seen.drop_duplicates()
+    return seen[seen.duplicated(seen.columns[-len(names) :])].iloc[:, -1].drop_duplicates()
 
 
 def _file_names(parts: list[Any]) -> list[str]:
@@ -187,9 +210,9 @@ def prepared(table: pd.DataFrame, options: Any, is_label: Callable[[Hashable], b
         table = table.drop(columns=ignored)
         note(f"Columns left unread on request: {preview(ignored, 10)}.")
     table, _ = without_missing(table, _data_columns(table, options, is_label), options.missing)
-    _mention_shared_people(table, options)
     table = table.copy(deep=False)
     table.attrs = attrs | {"missing": [*attrs.get("missing", []), *(options.missing or [])]}
+    _mention_shared_people(table, options)
     return table
 
 
@@ -225,18 +248,15 @@ def _merged(table: pd.DataFrame, options: Options) -> pd.DataFrame:
 
 def _mention_shared_people(table: pd.DataFrame, options: Options) -> None:
     """Files may be one group's sessions, or different groups who each count from 1."""
-    if table.index.nlevels < 2 or not has_column(table, FILE):
-        return
     for role, declared in options.declared().items():
         names = column_names(getattr(options, role) or role) if declared.role == "person" else []
-        used = map(fold, [*names, *column_names(getattr(options, "by", None))])
-        if names and FILE not in used and all(has_column(table, name) for name in names):
-            seen = table[[find_column(table, name) for name in (FILE, *names)]].drop_duplicates()
-            if len(again := seen[seen.duplicated(seen.columns[1:])].iloc[:, -1].unique()):
-                warn(
-                    f"{preview(again, 3)} occurs in several files, and counts as one person. If "
-                    f"each file numbers its own people, give {keyword(role, [FILE, *names])}."
-                )
+        apart = FILE in map(fold, column_names(getattr(options, "by", None)))
+        present = names and all(has_column(table, name) for name in names)
+        if present and not apart and len(again := in_several_files(table, names)):
+            warn(
+                f"{preview(again, 3)} occurs in several files, and counts as one person. If each "
+                f"file numbers its own people, give {keyword(role, [FILE, *names])}."
+            )
 
 
 def resolved(options: Any, table: pd.DataFrame) -> Any:

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats
@@ -18,7 +17,7 @@ from ordinal_affect.core.ratings.long import from_long, refuse_repeats
 from ordinal_affect.core.ratings.wide import from_counts, from_wide
 from ordinal_affect.core.roles.labels import Columns
 from ordinal_affect.core.roles.summaries import (
-    named_summaries,
+    refuse_long_summaries,
     refuse_summaries,
     refuse_summary_raters,
 )
@@ -29,7 +28,6 @@ from ordinal_affect.core.scales import (
 from ordinal_affect.core.settings import check_choice
 
 MAX_MAGNITUDE = 1e50
-_MOST_CELLS = 10_000_000
 
 
 def check_ratings(
@@ -79,7 +77,9 @@ def check_ratings(
     check_choice("raters", raters, [None, "columns", "rows", "counts"])
     if raters is None:
         ratings = from_long(data, item, rater, value, scale, ordered, cluster, others)
-        _refuse_long_summaries(ratings)
+        if ratings.raters is not None and ratings.rater_labels is not None and ratings.ordered:
+            roles = (ratings.items, ratings.item_labels), (ratings.raters, ratings.rater_labels)
+            refuse_long_summaries(*roles, ratings.values, ("Item", "Rater"))
         if not repeats:
             refuse_repeats(ratings, data, value=value)
     else:
@@ -117,17 +117,6 @@ def refuse_stray_ratings(ratings: Ratings, name: Hashable, ordered: bool) -> Non
     if ratings.levels is None:
         kind: Kind = "judgement" if ordered else "code"
         refuse_stray_values(ratings.values, name, place, kind, has_scale=True)
-
-
-def _refuse_long_summaries(ratings: Ratings) -> None:
-    """A wide table that was made long may have brought its means along."""
-    raters = ratings.rater_labels
-    if raters is None or not ratings.ordered or ratings.n_items * len(raters) > _MOST_CELLS:
-        return
-    if named_summaries(raters) or named_summaries(ratings.item_labels):
-        grid = np.full((ratings.n_items, len(raters)), np.nan)
-        grid[ratings.items, ratings.raters] = ratings.values
-        refuse_summaries(pd.DataFrame(grid, ratings.item_labels, raters), ("Item", "Rater"))
 
 
 def _refuse_extreme_units(values: Floats) -> None:

@@ -116,6 +116,22 @@ def merge_similar_labels(table: pd.DataFrame, columns: Columns) -> pd.DataFrame:
     return table
 
 
+def respelled(cells: pd.Series, labels: pd.Index) -> pd.Series:
+    """Spell each cell that is none of `labels` as the one label that it is likely meant for.
+
+    >>> respelled(pd.Series(["01.wav", "2", "x"]), pd.Index(["01", "2"])).tolist()
+    ['01', '2', 'x']
+    """
+    distinct = pd.Index(cells.dropna().unique())
+    unknown = distinct[~distinct.isin(labels)]
+    if unknown.empty or not (_is_text(unknown) or _is_text(labels)):
+        return cells
+    meant = pd.Series(labels.astype(object), _stems(labels))
+    found = meant[~meant.index.duplicated(keep=False)].reindex(_stems(unknown))
+    spellings = {old: new for old, new in zip(unknown, found, strict=True) if pd.notna(new)}
+    return cells.astype(object).map(lambda cell: spellings.get(cell, cell)) if spellings else cells
+
+
 def key_codes(keys: list[pd.Series]) -> tuple[Ints, pd.Index]:
     """Number the items that one or several columns identify, and return their labels."""
     coded = [_serial_codes(key) or label_codes(key) for key in keys]
@@ -141,7 +157,7 @@ def label_column(data: pd.DataFrame, names: Columns, role: str) -> pd.Series:
 
     >>> table = pd.DataFrame({"site": ["A", "B"], "id": [1, 1]})
     >>> label_column(table, ["site", "id"], "subject").tolist()
-    ['A, 1', 'B, 1']
+    ['A/1', 'B/1']
     """
     listed = column_names(names) if isinstance(names, list) else [names]
     if not listed:
@@ -150,10 +166,10 @@ def label_column(data: pd.DataFrame, names: Columns, role: str) -> pd.Series:
     if len(parts) == 1:
         return parts[0]
     codes, labels = key_codes(parts)
-    joined = pd.Index([", ".join(map(str, label)) for label in labels])
+    joined = pd.Index(["/".join(map(str, label)) for label in labels])
     if joined.has_duplicates:
         joined = pd.Index(map(repr, labels))
-    return pd.Series(joined[codes], data.index, name=", ".join(str(part.name) for part in parts))
+    return pd.Series(joined[codes], data.index, name="/".join(str(part.name) for part in parts))
 
 
 def excluded(labels: pd.Index, wanted: Any, role: str) -> tuple[Bools, str]:
@@ -183,7 +199,7 @@ def matching(labels: pd.Index, wanted: Sequence[Any]) -> Bools:
 def spelling(label: Hashable) -> str:
     """Make 7, 7.0 and "7" one label, and "Ann " and "ann" another."""
     if isinstance(label, tuple):
-        return ", ".join(map(spelling, label))
+        return "/".join(map(spelling, label))
     return fold(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 

@@ -8,18 +8,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.arrays import Bools, Floats
+from ordinal_affect.core.arrays import Bools, Floats, Ints
 from ordinal_affect.core.columns import fold
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 
 _EVIDENCE, _EVIDENCE_IF_NAMED = 5, 2  # cells that fit, each from values that are not all equal
 _ENOUGH_CELLS = 200
+_MOST_CELLS = 10_000_000
 _MANY_LINES = 2_000  # among more, only the names at the two ends are looked at
 
 
 def _count(lines: Floats, axis: int) -> Floats:
     return np.isfinite(lines).sum(axis)
+
+
+def _mode(lines: Floats, axis: int) -> Floats:
+    return pd.DataFrame(lines).mode(axis).iloc[0].to_numpy()
 
 
 def _standard_error(lines: Floats, axis: int) -> Floats:
@@ -33,7 +38,8 @@ _SUMMARIES: dict[str, tuple[str, list[Any]]] = {
     "standard deviation": ("sd std stdev stddev", [np.nanstd, partial(np.nanstd, ddof=1)]),
     "variance": ("variance var", [np.nanvar, partial(np.nanvar, ddof=1)]),
     "standard error": ("se sem", [_standard_error]),
-    "median": ("median mdn md", [np.nanmedian]),
+    "median": ("median med mdn md", [np.nanmedian]),
+    "mode": ("mode modus", [_mode, lambda lines, axis: -_mode(-lines, axis)]),
     "minimum": ("minimum min", [np.nanmin]),
     "maximum": ("maximum max", [np.nanmax]),
     "count": ("count n", [_count]),
@@ -60,8 +66,8 @@ def refuse_summary_raters(labels: pd.Index) -> None:
         labels[at] for at in named_summaries(labels) if fold(labels[at]) in _NEVER_A_RATER
     ]:
         raise InputError(
-            f"{preview(found)} would count as a rater, but is named like a summary of the others. "
-            "Remove it or leave it out or, if it is a rater, rename it.",
+            f"{preview(found)} would count as a person, but is named like a summary of the others. "
+            "Remove it or leave it out or, if it is a person, rename it.",
             values=found,
         )
 
@@ -88,6 +94,24 @@ def refuse_summaries(table: pd.DataFrame, nouns: tuple[str, str] = ("Row", "Colu
                     f"{nouns[axis].lower()}s, and would count as more data. Remove it{choosing}.",
                     values=[labels[at]],
                 )
+
+
+def refuse_long_summaries(
+    rows: tuple[Ints, pd.Index],
+    columns: tuple[Ints, pd.Index],
+    values: Floats,
+    nouns: tuple[str, str],
+) -> None:
+    """Do the same for a long table, given each value's code and the labels in two roles.
+
+    A wide table that was made long may have brought its means along.
+    """
+    (row, row_labels), (column, column_labels) = rows, columns
+    is_small = len(row_labels) * len(column_labels) <= _MOST_CELLS
+    if is_small and (named_summaries(row_labels) or named_summaries(column_labels)):
+        grid = np.full((len(row_labels), len(column_labels)), np.nan)
+        grid[row, column] = values
+        refuse_summaries(pd.DataFrame(grid, row_labels, column_labels), nouns)
 
 
 def _may_hide_one(labels: pd.Index) -> bool:

@@ -6,25 +6,30 @@ import pandas as pd
 
 from ordinal_affect.core.columns import column_names, fold, parse_numbers
 from ordinal_affect.core.conduct import conduct, keyword
-from ordinal_affect.core.errors import InputError, preview
+from ordinal_affect.core.errors import InputError, SharedLabelsError, preview
 from ordinal_affect.core.recording import words
 from ordinal_affect.core.roles.labels import Columns, label_column
+from ordinal_affect.core.roles.summaries import refuse_summary_raters
 
 _COUNTS = {"count", "counts", "freq", "frequency"}
 # Beside comparisons these count too. Beside ratings they may be a body weight or a trial number.
-_COUNTS_OF_PAIRS = _COUNTS | {"n", "times", "votes", "wins", "weight", "weights"}
+_COUNTS_OF_PAIRS = _COUNTS | {"n", "num", "times", "votes", "wins", "weight", "weights"}
+_COUNTS_OF_PAIRS |= {"occurrence", "occurrences"}
+# The further words of such a name, as in n_raters or number_of_votes.
+_COUNTED = {"n", "number", "of", "total", "vote", "win", "pair", "pairs", "chosen", "raters"}
+_COUNTED |= {"people", "participants", "responses", "answers", "judgements", "judgments", "choices"}
 _PLACES = {"site", "lab", "laboratory", "centre", "center", "cohort", "school", "hospital"}
 _PLACES |= {"clinic", "institution", "university", "campus", "city", "study", "experiment"}
 _MOST_PLACES = 200
 
 
 def _unused(
-    data: pd.DataFrame, used: Iterable[Columns | None], names: set[str]
+    data: pd.DataFrame, used: Iterable[Columns | None], names: set[str], fillers: set[str]
 ) -> Iterator[tuple[Hashable, pd.Series]]:
     taken = {fold(name) for each in used for name in column_names(each)}
     for at, name in enumerate(data.columns):
-        parts = [word for word in words(name) if word not in ("id", "name", "code", "no")]
-        if len(parts) == 1 and parts[0] in names and fold(name) not in taken:
+        parts = set(words(name))
+        if parts & names and parts <= names | fillers and fold(name) not in taken:
             yield name, data.iloc[:, at]
 
 
@@ -36,7 +41,7 @@ def refuse_unused_counts(
     data: pd.DataFrame, used: Iterable[Columns | None], *, setting: str | None = None
 ) -> None:
     """Refuse a column that says how often each row occurred. `setting` could take it."""
-    for name, cells in _unused(data, used, _COUNTS_OF_PAIRS if setting else _COUNTS):
+    for name, cells in _unused(data, used, _COUNTS_OF_PAIRS if setting else _COUNTS, _COUNTED):
         counts, text = parse_numbers(cells.dropna())
         whole = setting is not None or not (counts % 1).any()
         if whole and not len(text) and (counts >= 0).all() and (counts != 1).any():
@@ -53,13 +58,15 @@ def person_column(
 ) -> pd.Series:
     """Return the labels of people, unless several sites seem to have given out the same ones."""
     people = label_column(data, names, role)
-    for name, places in _unused(data, [names, *used], _PLACES):
+    if people.dtype.kind == "O":
+        refuse_summary_raters(pd.Index(people.dropna().unique()))
+    for name, places in _unused(data, [names, *used], _PLACES, {"id", "name", "code", "no", "nr"}):
         if places.nunique() > _MOST_PLACES:
             continue
         seen = pd.DataFrame({"person": people.array, "place": places.array}).dropna()
         seen = seen.drop_duplicates()
         if len(again := seen["person"][seen["person"].duplicated()].unique()):
-            raise InputError(
+            raise SharedLabelsError(
                 f"{preview(again, 3)} in column {people.name!r} occurs under more than one "
                 f"{name!r}. If each {name!r} numbers its own people, name both columns: "
                 f"{keyword(role, [name, *column_names(names)])}. If these are the same people, "

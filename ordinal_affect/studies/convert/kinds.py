@@ -11,7 +11,8 @@ from ordinal_affect.core.columns import column_names, fold, has_column
 from ordinal_affect.core.conduct import keeping, keyword
 from ordinal_affect.core.errors import InputError, preview, warn
 from ordinal_affect.core.reading import note
-from ordinal_affect.core.roles.labels import key_codes
+from ordinal_affect.core.roles.labels import key_codes, label_codes
+from ordinal_affect.core.roles.summaries import refuse_long_summaries
 from ordinal_affect.core.roles.unused import refuse_unused_counts
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.preferences.container import Preferences
@@ -48,7 +49,11 @@ def _rows(job: Job) -> dict[str, Any]:
 def _ratings(job: Job) -> Preferences:
     time = job.needed("time") if job.given("time memory") else None
     settings = _rows(job) | job.given("margin scale memory")
-    return convert.from_ratings(job.needed("value"), time=time, **settings)
+    y = convert.from_ratings(job.needed("value"), time=time, **settings)
+    if settings["groups"] is not None and job.name("item") is not None:
+        roles = (label_codes(job.needed("item")), label_codes(settings["groups"]))
+        refuse_long_summaries(*roles, y.ratings, ("Item", "Rater"))
+    return y
 
 
 def _consensus(job: Job) -> Preferences:

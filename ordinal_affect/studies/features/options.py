@@ -1,6 +1,6 @@
 """The options of `features`."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from ordinal_affect.studies.options.model import Options, option
 from ordinal_affect.studies.options.types import (
@@ -9,9 +9,8 @@ from ordinal_affect.studies.options.types import (
     FileOrObject,
     Name,
     Names,
-    OrObject,
     Positive,
-    Texts,
+    Where,
 )
 
 
@@ -24,7 +23,7 @@ class FeatureOptions(Options):
     """
 
     manifest: FileOrObject = option("A table of recordings instead: subject, path and other keys.")
-    where: Annotated[Texts, OrObject] = option(
+    where: Where = option(
         "Use only the recordings whose keys meet each condition, such as subject!=S3."
     )
     decimal: Literal[".", ","] = option("The decimal mark, where a file leaves it open.")

@@ -17,7 +17,7 @@ from ordinal_affect.studies.options.types import (
     OrObject,
     Positive,
     Scale,
-    Texts,
+    Where,
 )
 
 SCALE_HELP = "Every level, lowest first, as low,mid,high or 1..7."
@@ -31,7 +31,7 @@ class TableOptions(Options):
     decimal: Literal[".", ","] = option("The decimal mark, where the file leaves it open.")
     encoding: str = option("The code page of a file that is not Unicode, such as cp1250.")
     missing: Labels = option("Marks of a missing value, such as -99,skipped.")
-    where: Annotated[Texts, OrObject] = option(
+    where: Where = option(
         "Use only the rows that meet each condition, such as game=solid, rater!=a,b or age>=18."
     )
     ignore: Names = option("Columns to leave unread, by name or by a pattern with *.")

@@ -39,6 +39,9 @@ Name = str | int
 Names = Name | list[Name]
 Label = str | int | float
 Labels = Annotated[list[Label], BeforeValidator(_as_list), OrObject]
+Where = Annotated[
+    list[str | dict[Name, Label | bool | list[Label]]], BeforeValidator(_as_list), OrObject
+]
 Texts = Annotated[list[str], BeforeValidator(_as_list)]
 Scale = Annotated[list[Label | bool], Field(min_length=2), BeforeValidator(_spelled_out), OrObject]
 File = Annotated[Path, Field(strict=False)]

@@ -1,20 +1,20 @@
 """From a pipeline and a table to a column of scores."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import StandardScaler
 
-from ordinal_affect.core.columns import find_column, fold, has_column
+from ordinal_affect.core.columns import column_names, find_column, fold, has_column
 from ordinal_affect.core.conduct import keyword
-from ordinal_affect.core.errors import InputError, counted, preview
-from ordinal_affect.core.reading import note, note_file, with_reading
+from ordinal_affect.core.errors import InputError, SharedLabelsError, counted, preview, warn
+from ordinal_affect.core.reading import note, with_reading
 from ordinal_affect.core.result import Result
+from ordinal_affect.core.roles.unused import person_column
 from ordinal_affect.core.roles.values import refuse_stray_features, without_missing
 from ordinal_affect.evaluation.compare.methods import keys_read
 from ordinal_affect.io.writing import SUFFIXES
@@ -23,10 +23,11 @@ from ordinal_affect.learners.storage import load_model
 from ordinal_affect.reporting.blocks import Paragraph, Section
 from ordinal_affect.reporting.views import page_view
 from ordinal_affect.studies.analysis import Analysis, takes
-from ordinal_affect.studies.outputs import of_group
+from ordinal_affect.studies.outputs import PerGroup
 from ordinal_affect.studies.predict.inputs import model_inputs
 from ordinal_affect.studies.predict.options import PredictOptions
 from ordinal_affect.studies.results import Results
+from ordinal_affect.studies.sources import FILE, in_several_files, is_joined
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,43 +84,33 @@ class Predict(Analysis[PredictOptions]):
     endings = SUFFIXES
 
     @cached_property
-    def models(self) -> dict[Any, Any]:
-        """The models by their file or their group; a single one is under None."""
-        source: Any = self.options.model
-        if not isinstance(source, Path):
-            return dict(source) if isinstance(source, Mapping) else {None: source}
-        start, dot, endings = source.name.partition(".")
-        by_group = self.options.by is not None and not source.exists()
-        beside = source.parent.glob("*") if by_group else ()
-        files = [
-            f for f in beside if f.name.startswith(f"{start}-") and f.name.endswith(dot + endings)
-        ]
-        note_file(source)
-        return {file.name: load_model(file) for file in files} or {None: load_model(source)}
-
-    def inputs(self, parts: list[Any]) -> list[Path]:
-        return [path for path in super().inputs(parts) if path.exists()]
+    def models(self) -> PerGroup:
+        """The one model, or each group's."""
+        return PerGroup(self.options, "model", load_model)
 
     def is_label(self) -> Callable[[Hashable], bool]:
         numeric = {"time", "start", "end"}
-        for model in self.models.values():
+        for model in self.models.all():
             numeric |= set(map(fold, _features(model)))
         return lambda name: fold(name) not in numeric
 
     def answer(self, table: Any) -> Result:
-        result = super().answer(table)
-        if not isinstance(result, Results):
-            return result
-        for each in result.values():
-            for text in each.notes:
-                note(text)
-        scored = pd.concat([each.table for each in result.values()])
-        in_order = table.index.is_unique and table.index[table.index.isin(scored.index)]
-        return Scores(scored if in_order is False else scored.loc[in_order])
+        result: Any = super().answer(table)
+        if isinstance(result, Results):
+            for each in result.values():
+                for text in each.notes:
+                    note(text)
+            scored = pd.concat([each.table for each in result.values()])
+            if table.index.is_unique:
+                scored = scored.loc[table.index[table.index.isin(scored.index)]]
+            result = Scores(scored)
+        # The rows of several files are told apart by the column `file`.
+        return Scores(result.table.reset_index(drop=True)) if is_joined(table) else result
 
     def analyse(self, table: pd.DataFrame, options: PredictOptions) -> Result:
-        model = self._model_of(table.attrs.get("group"))
+        model = self.models.of(table)
         keys, features = keys_read(model), _features(model)
+        _check_people(table, model)
         steps = [step for _, step in getattr(model, "steps", [])]
         marks = [mark for step in steps if isinstance(step, MissingCodes) for mark in step.marks]
         present = [name for name in features if has_column(table, name)]
@@ -134,13 +125,6 @@ class Predict(Analysis[PredictOptions]):
             )
         return Scores(rest.assign(**{options.column: model.predict(X)}))
 
-    def _model_of(self, group: Any) -> Any:
-        source = self.options.model
-        key = of_group(source, group).name if isinstance(source, Path) else group
-        if (model := self.models.get(None, self.models.get(key))) is None:
-            raise InputError(f"There is no model for it, only {preview(self.models)}. Fit one.")
-        return model
-
 
 def _features(model: Any) -> list[Hashable]:
     if not hasattr(model, "feature_names_in_") or not hasattr(model, "predict"):
@@ -151,6 +135,28 @@ def _features(model: Any) -> list[Hashable]:
         )
     keys = keys_read(model)
     return [name for name in model.feature_names_in_ if name not in keys]
+
+
+def _check_people(table: pd.DataFrame, model: Any) -> None:
+    """A model that scales within people would pool two people who have one identifier."""
+    settings = model.get_params().items()
+    subject = next((v for name, v in settings if name.rpartition("__")[2] == "subject"), None)
+    if subject is None or not all(has_column(table, name) for name in column_names(subject)):
+        return
+    try:
+        person_column(table, subject, "subject", [model.feature_names_in_.tolist()])
+    except SharedLabelsError as error:
+        raise InputError(
+            f"{preview(error.values, 3)} occurs under more than one {error.column!r}, and the "
+            "model scales each person's rows together. If they are different people, give "
+            f"{keyword('by', error.column)}. If not, give {keyword('ignore', [error.column])}.",
+            column=error.column,
+        ) from None
+    if len(again := in_several_files(table, column_names(subject))):
+        warn(
+            f"{preview(again, 3)} occurs in several files, and is scaled as one person. If each "
+            f"file numbers its own people, give {keyword('by', FILE)}."
+        )
 
 
 def _refuse_stray(X: pd.DataFrame, steps: list[Any]) -> None:

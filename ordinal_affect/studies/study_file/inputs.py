@@ -25,7 +25,7 @@ def input_files(study: Study, mistakes: Mistakes) -> list[Path]:
             for path in sources.parts_of(value) if _holds_paths(value) else ():
                 if path.exists():
                     found.append(path)
-                elif not (name == "model" and keys.by):
+                elif not (name in ("model", "preferences") and keys.by):
                     beside = suggestion(path.name, [each.name for each in path.parent.glob("*")])
                     mistakes.add(
                         f"{section}.{name}",

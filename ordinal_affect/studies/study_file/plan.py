@@ -10,6 +10,7 @@ import pandas as pd
 
 from ordinal_affect.core.columns import column, has_column
 from ordinal_affect.core.conduct import conducted
+from ordinal_affect.core.errors import unspoken
 from ordinal_affect.core.reading import Reading, recording
 from ordinal_affect.studies import sources
 from ordinal_affect.studies.analysis import lifted_checks
@@ -134,7 +135,7 @@ def _check_learning(
     elif not study.extracts and study.has(f"{home}.path") and not mistakes.spoil(f"{home}.path"):
         with plan.step(section, mistakes):
             y = getattr(plan.results.get("preferences"), "preferences", options.preferences)
-            analysis = inputs.analysis_of(study, section, preferences=y)
+            analysis: Any = inputs.analysis_of(study, section, preferences=y)
             options = analysis.options
             table = inputs.table_of(study, section, options, analysis.is_label())
             plan.tables[section] = table
@@ -150,6 +151,11 @@ def _check_learning(
             with mistakes.under(f"{section}.features", study):
                 feature_columns(table, options.features, [])
     mistakes.add_all(section, sources.absent_columns(options, table))
+    if not study.extracts and options.preferences is not None and not options.by:
+        options = options.but(unmatched="drop") if study.has("preferences") else options
+        if not mistakes.spoil(section):
+            with mistakes.under(section, study), conducted(**lifted_checks(options)), unspoken():
+                analysis.labelled(table, options)
     if options.target is not None and not mistakes.spoil(section):
         with mistakes.under(f"{section}.target", study), conducted(**lifted_checks(options)):
             ratings = column(table, options.target)
