@@ -1,7 +1,7 @@
 """Coverage of the intervals of `preference_reliability`, and the hit rates of its flags.
 
 Run `python -m benchmarks.comparison_reliability`. Raters differ in taste, noise and side bias.
-Intervals over raters are checked with the items fixed, and those over items with the raters fixed.
+Intervals over raters are checked with the items fixed, and that over items with the raters fixed.
 """
 
 import numpy as np
@@ -50,12 +50,10 @@ def main():
     rng = np.random.default_rng(0)
     table = {
         f"{n_raters} raters": {
-            each.__name__: coverage(
-                rng, n_raters, each, n_raters < 10 or each is split_half_reliability
-            )
+            each.__name__: coverage(rng, n_raters, each, each is split_half_reliability)
             for each in (pair_agreement, intransitive_triads, side_bias, split_half_reliability)
         }
-        for n_raters in (6, 20)
+        for n_raters in (4, 8, 20)
     }
     print(pd.DataFrame(table), end="\n\n")
     kinds = np.array(["reversed", "random", *["honest"] * 18])

@@ -29,6 +29,7 @@ def from_changes(
 
     A rise at time t prefers `[t, t + window)` to `[t - window, t)`, and a fall the reverse.
     The items are those windows, labelled (rater, stimulus, start), with the raters as groups.
+    Successive events depend on each other, so all of a rater's are one trial.
     Extract features for `y.stimulus`, `y.start` and `y.end`, then call `y.align`.
 
     Parameters
@@ -87,7 +88,7 @@ def from_changes(
     winner = np.where(signs[rows] > 0, after, before)
     judges = items["rater"].to_numpy()[winner]
     return Preferences(
-        ListedPairs(len(items), winner, before + after - winner, rater=judges),
+        ListedPairs(len(items), winner, before + after - winner, rater=judges, trial=0),
         items=items,
         groups=items["rater"],
         stimulus=items["stimulus"],

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.convert.labels import is_blank, named_items, rater_labels
+from ordinal_affect.convert.labels import is_blank, named_items, rater_labels, with_named_trials
 from ordinal_affect.convert.rows import side_by_side
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import fold, numbers
@@ -39,6 +39,7 @@ def from_choices(
     scale: Scale | None = None,
     neither: Literal["drop", "tie"] = "drop",
     rater: Any = None,
+    trial: Any = None,
     items: Any = None,
     groups: Any = None,
 ) -> Preferences:
@@ -60,22 +61,21 @@ def from_choices(
         the middle, and a middle answer is a tie. It also serves for codes such as ``[0, 1]``.
     neither : {"drop", "tie"}, default="drop"
         "Neither" says that the question fits neither item, which is no judgement of equality.
-    rater : array-like, optional
-    items, groups
-        As in `from_pairs`.
+    rater, trial, items, groups
+        As in `from_pairs`. By default a graded answer is one trial, whatever its weight.
 
     Examples
     --------
     >>> from_choices(["x", "x", "y"], ["y", "z", "z"], ["second", "equal", "first"]).to_frame()
-       winner  loser  weight    tie rater  side
-    0       1      0     1.0  False  None    -1
-    1       0      2     1.0   True  None     1
-    2       1      2     1.0  False  None     1
+       winner  loser  weight    tie rater trial  side
+    0       1      0     1.0  False  None  None    -1
+    1       0      2     1.0   True  None  None     1
+    2       1      2     1.0  False  None  None     1
     >>> from_choices(["x"], ["y"], [2], scale=[-2, -1, 0, 1, 2]).to_frame().weight.tolist()
     [2.0]
     """
     check_choice("neither", neither, ["drop", "tie"])
-    columns, _ = side_by_side(first=first, second=second, choice=choice, rater=rater)
+    columns, _ = side_by_side(first=first, second=second, choice=choice, rater=rater, trial=trial)
     shown = pd.concat([columns["first"], columns["second"]]).rename("first or second")
     rows, y = named_items(shown, items, groups)
     left, right = np.split(rows, 2)
@@ -103,9 +103,11 @@ def from_choices(
         warn(f"No pair comes from {' and '.join(parts)}.")
     judges, side = rater_labels(columns.get("rater")), np.where(answer == _SECOND, -1, 1)
     winner = np.where(side > 0, left, right)
+    own_trials = np.arange(len(left)) if (weight != 1).any() else None
     pairs = ListedPairs(
-        len(y), winner, left + right - winner, weight, answer == _EQUAL, judges, side
+        len(y), winner, left + right - winner, weight, answer == _EQUAL, judges, side, own_trials
     )
+    pairs = with_named_trials(pairs, columns.get("trial"))
     return y.with_pairs(pairs if kept.all() else pairs.at(np.flatnonzero(kept)))
 
 
@@ -174,9 +176,9 @@ def from_win_matrix(
     Examples
     --------
     >>> from_win_matrix([[0, 3], [1, 0]]).to_frame()
-       winner  loser  weight    tie rater
-    0       0      1     3.0  False  None
-    1       1      0     1.0  False  None
+       winner  loser  weight    tie rater trial
+    0       0      1     3.0  False  None  None
+    1       1      0     1.0  False  None  None
     """
     labelled = isinstance(wins, pd.DataFrame)
     labels = wins.index if labelled else None

@@ -60,7 +60,9 @@ class Panel(ABC):
             first, second, direction = first[kept], second[kept], direction[kept]
             winner = np.where(direction > 0, second, first)
             parts.append((winner, first + second - winner, share[kept], direction == 0))
-        return ListedPairs(size, *map(np.concatenate, zip(*parts, strict=True))), compared
+        winner, loser, weight, tie = map(np.concatenate, zip(*parts, strict=True))
+        # Every verdict comes from the same ratings, so together they are one trial.
+        return ListedPairs(size, winner, loser, weight, tie, trial=0), compared
 
     def curve(self, thresholds: Sequence[Threshold], agreements: Sequence[float]) -> pd.DataFrame:
         """Count the pairs and ties that each setting would keep, without listing them."""

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Ints
-from ordinal_affect.core.errors import InputError, counted, preview
-from ordinal_affect.core.roles.labels import label_codes
+from ordinal_affect.core.conduct import keyword
+from ordinal_affect.core.errors import InputError, counted, preview, warn
+from ordinal_affect.core.roles.labels import combine_codes, label_codes
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.items import as_index
 from ordinal_affect.preferences.listed import ListedPairs
@@ -33,6 +34,22 @@ def rater_labels(raters: pd.Series | None) -> Any:
         return None
     codes, labels = label_codes(raters)
     return labels.to_numpy()[codes]
+
+
+def with_named_trials(pairs: ListedPairs, trials: pd.Series | None) -> ListedPairs:
+    """Give the pairs the user's labels of their trials. An empty label means none."""
+    if trials is None or (blank := is_blank(trials)).all():
+        return pairs
+    pairs = pairs.but(trial=np.asarray(trials.mask(blank) if blank.any() else trials))
+    if pairs.rater is None:
+        ends = np.sort([pairs.winner, pairs.loser], axis=0)[:, ~blank]
+        if pd.Index(combine_codes(pairs.trial_codes()[~blank], *ends)).has_duplicates:
+            warn(
+                f"Some trials in {trials.name!r} hold one pair twice, so they may be several "
+                f"people's. Each still counts as one observation. Give {keyword('rater')} or, if "
+                f"every row is an answer of its own, {keyword('trial', None)}."
+            )
+    return pairs
 
 
 def is_blank(cells: pd.Series) -> np.ndarray:

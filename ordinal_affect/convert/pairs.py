@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.convert.labels import named_items, rater_labels
+from ordinal_affect.convert.labels import named_items, rater_labels, with_named_trials
 from ordinal_affect.convert.rows import side_by_side
 from ordinal_affect.core.columns import numbers, truth_values
 from ordinal_affect.core.errors import InputError
@@ -25,6 +25,7 @@ def from_pairs(
     tie: Any = None,
     rater: Any = None,
     side: Any = None,
+    trial: Any = None,
 ) -> Preferences:
     """Take preferences that were given pair by pair.
 
@@ -44,6 +45,9 @@ def from_pairs(
         Who judged each pair.
     side : array-like, optional
         1 where `winner` was shown first, -1 where it was shown second, 0 where unknown.
+    trial : array-like, optional
+        The answer that each pair came from, where one answer gave several, as a ranking does.
+        Its pairs count as one observation. Each rater's trials may be numbered from the start.
 
     Examples
     --------
@@ -51,7 +55,7 @@ def from_pairs(
     <Preferences: 3 items, 2 pairs, 0 ties, 1 group>
     """
     columns, _ = side_by_side(
-        winner=winner, loser=loser, weight=weight, tie=tie, rater=rater, side=side
+        winner=winner, loser=loser, weight=weight, tie=tie, rater=rater, side=side, trial=trial
     )
     ends = pd.concat([columns["winner"], columns["loser"]]).rename("winner or loser")
     rows, unpaired = named_items(ends, items, groups)
@@ -65,4 +69,5 @@ def from_pairs(
     if tie is not None:
         details["tie"] = truth_values(columns["tie"])
     details["rater"] = rater_labels(columns.get("rater"))
-    return unpaired.with_pairs(ListedPairs(len(unpaired), *np.split(rows, 2), **details))
+    pairs = ListedPairs(len(unpaired), *np.split(rows, 2), **details)
+    return unpaired.with_pairs(with_named_trials(pairs, columns.get("trial")))

@@ -36,7 +36,8 @@ def from_rankings(
     """Prefer each item of a ranking to those ranked after it. Rank 1 is best.
 
     Equal ranks are ties. An item that was offered but left unranked loses to every ranked one,
-    and forms no pair with the other unranked ones. Every pair has weight 1.
+    and forms no pair with the other unranked ones. Every pair has weight 1, and each ranking is
+    one trial.
 
     Parameters
     ----------
@@ -87,6 +88,7 @@ def from_best_worst(
     """Prefer the best of each set to the rest, and the rest to the worst.
 
     A set of k items gives 2k - 3 pairs. Nothing is implied about two items in the middle.
+    Each set is one trial.
 
     Parameters
     ----------
@@ -157,4 +159,6 @@ def _ranked_pairs(
     better, worse = np.repeat(np.arange(len(rows)), stops - starts), ranges(starts, stops)
     rater = None if raters is None else raters[trial[better]]
     tie = ranks[better] == ranks[worse]
-    return ListedPairs(n_items, rows[better], rows[worse], tie=tie, rater=rater)
+    return ListedPairs(
+        n_items, rows[better], rows[worse], tie=tie, rater=rater, trial=trial[better]
+    )

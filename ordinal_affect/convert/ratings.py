@@ -57,9 +57,9 @@ def from_ratings(
     Examples
     --------
     >>> from_ratings([1, 2, 5, 3, 3], groups=["a", "a", "a", "b", "b"], margin=1).to_frame()
-       winner  loser  weight    tie rater
-    0       2      0     1.0  False  None
-    1       2      1     1.0  False  None
+       winner  loser  weight    tie rater  trial
+    0       2      0     1.0  False  None      0
+    1       2      1     1.0  False  None      0
     """
     narrowing = several_columns("within", within)
     described = {"groups": groups, "stimulus": stimulus, "start": start, "end": end}

@@ -43,12 +43,14 @@ class Preferences(PairedItems):
         Ties are drawn like other pairs. If there are no more than `n_pairs`, all are kept.
         """
         check_number("n_pairs", n_pairs, at_least=0, whole=True)
-        return self.with_pairs(self.pairs.sample(n_pairs, generator(random_state)))
+        drawn = self.pairs.sample(n_pairs, generator(random_state))
+        return self.with_pairs(self.with_trials(drawn))
 
     def union(self, *others: "Preferences") -> Self:
         """List the pairs of all these preferences together, matching items by label.
 
-        A pair that is in two of them counts twice, as two judgements.
+        A pair that is in two of them counts twice, as two judgements. The trials are
+        numbered anew, so that those of different preferences stay apart.
         """
         return unite(self, others)
 

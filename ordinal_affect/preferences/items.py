@@ -231,14 +231,19 @@ class PairedItems:
         """The same items under other pairs."""
         return self.from_checked(pairs, **self.item_settings())
 
+    def with_trials(self, pairs: ListedPairs) -> ListedPairs:
+        """Complete a list of these pairs: all that follow from one group's ratings are a trial."""
+        return pairs.but(trial=self.group_codes[pairs.winner]) if self.is_rule else pairs
+
     def to_frame(self) -> pd.DataFrame:
-        """List the pairs: `winner` and `loser` (row positions), `weight`, `tie`, `rater`.
+        """List the pairs: `winner` and `loser` (row positions), `weight`, `tie`, `rater`, `trial`.
 
         Where the order of presentation is known there is also `side`: 1 if `winner` was
         shown first, -1 if second.
         """
-        pairs = self.pairs.listed()
-        names = ["winner", "loser", "weight", "tie", "rater", *(["side"] * bool(pairs.side.any()))]
+        pairs = self.with_trials(self.pairs.listed())
+        names = ["winner", "loser", "weight", "tie", "rater", "trial"]
+        names += ["side"] * bool(pairs.side.any())
         return pd.DataFrame({name: copy(getattr(pairs, name)) for name in names}, copy=False)
 
 

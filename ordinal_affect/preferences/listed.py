@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from ordinal_affect.core.arrays import Bools, Floats, Ints, frozen, ranges
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.groups import group_sum
+from ordinal_affect.core.roles.labels import combine_codes
 from ordinal_affect.preferences.pairs import Pairs, check_listable
 
 
@@ -27,6 +29,17 @@ class _Edges:
         return group_sum(self.loser, self.weight * values[self.winner], len(values))
 
 
+def _joined(labels: list[Any], sizes: list[int]) -> Any:
+    """Put the labels of several lists together, with None where a list has none."""
+    if all(part is None for part in labels):
+        return None
+    filled = [
+        np.full(size, None) if part is None else part
+        for part, size in zip(labels, sizes, strict=True)
+    ]
+    return np.concatenate(filled, dtype=object if len({x.dtype for x in filled}) > 1 else None)
+
+
 class ListedPairs(Pairs):
     """A list of pairs.
 
@@ -41,6 +54,9 @@ class ListedPairs(Pairs):
         The label of whoever judged each pair.
     side : array-like of int, default=0
         1 where `winner` was shown first, -1 where it was shown second, 0 where unknown.
+    trial : array-like, optional
+        The label, within its rater, of the answer that each pair came from. The pairs of one
+        trial are one observation. A pair whose label is missing stands alone.
     """
 
     def __init__(
@@ -52,6 +68,7 @@ class ListedPairs(Pairs):
         tie: ArrayLike = False,
         rater: ArrayLike | None = None,
         side: ArrayLike = 0,
+        trial: ArrayLike | None = None,
     ) -> None:
         self.n_items = n_items
         self.winner = frozen(winner, np.int64)
@@ -61,6 +78,7 @@ class ListedPairs(Pairs):
         self.tie = frozen(np.broadcast_to(tie, shape), np.bool_)
         self.rater = None if rater is None else frozen(np.broadcast_to(rater, shape))
         self.side = frozen(np.broadcast_to(side, shape), np.int8)
+        self.trial = None if trial is None else frozen(np.broadcast_to(trial, shape))
         for end in (self.winner, self.loser):
             if len(end) and not 0 <= end.min() <= end.max() < n_items:
                 raise InputError(f"A pair names a row outside the {n_items:,} items.")
@@ -78,22 +96,39 @@ class ListedPairs(Pairs):
     @classmethod
     def join(cls, n_items: int, parts: Sequence[tuple["ListedPairs", Ints]]) -> "ListedPairs":
         """Put lists together, each given with the new row of each of its items."""
-        check_listable(sum(len(part.winner) for part, _ in parts))
-        raters: list[Any] = [
-            np.full(len(part.winner), None) if part.rater is None else part.rater
-            for part, _ in parts
-        ]
-        if len({rater.dtype for rater in raters}) > 1:
-            raters = [rater.astype(object) for rater in raters]
+        sizes = [len(part.winner) for part, _ in parts]
+        check_listable(sum(sizes))
         return cls(
             n_items,
             np.concatenate([rows[part.winner] for part, rows in parts]),
             np.concatenate([rows[part.loser] for part, rows in parts]),
             np.concatenate([part.weight for part, _ in parts]),
             np.concatenate([part.tie for part, _ in parts]),
-            None if all(part.rater is None for part, _ in parts) else np.concatenate(raters),
+            _joined([part.rater for part, _ in parts], sizes),
             np.concatenate([part.side for part, _ in parts]),
+            _joined([part.trial for part, _ in parts], sizes),
         )
+
+    def but(self, **changes: Any) -> "ListedPairs":
+        """Return the same pairs with some of the constructor's arguments changed."""
+        names = "n_items", "winner", "loser", "weight", "tie", "rater", "side", "trial"
+        return ListedPairs(**{name: getattr(self, name) for name in names} | changes)
+
+    def rater_codes(self) -> Ints:
+        """Number each pair's rater from 0. The pairs that name none count as one rater's."""
+        if self.rater is None:
+            return np.zeros(len(self.winner), dtype=np.int64)
+        codes = pd.factorize(self.rater)[0]
+        return np.where(codes < 0, codes.max(initial=0) + 1, codes)
+
+    def trial_codes(self) -> Ints:
+        """Number the trials of all raters from 0, with -1 for a pair that has none."""
+        codes = np.full(len(self.winner), -1)
+        if self.trial is not None:
+            labels = pd.factorize(self.trial)[0]
+            known = labels >= 0
+            codes[known] = combine_codes(self.rater_codes()[known], labels[known])
+        return codes
 
     @property
     def n_pairs(self) -> int:
@@ -132,9 +167,11 @@ class ListedPairs(Pairs):
         return np.append(0, np.cumsum(counts)), np.argsort(self.winner)
 
     def _with_ends(self, n_items: int, numbers: Ints, winner: Ints, loser: Ints) -> "ListedPairs":
-        rater = None if self.rater is None else self.rater[numbers]
+        rater, trial = (
+            None if each is None else each[numbers] for each in (self.rater, self.trial)
+        )
         weight, tie, side = self.weight[numbers], self.tie[numbers], self.side[numbers]
-        return ListedPairs(n_items, winner, loser, weight, tie, rater, side)
+        return ListedPairs(n_items, winner, loser, weight, tie, rater, side, trial)
 
     def leading_by_less(self, scores: Floats, gap: float) -> _Edges:
         return self._edges((scores[self.loser] > scores[self.winner] - gap) & ~self.tie)

@@ -18,7 +18,7 @@ from ordinal_affect.preferences.pairs import MAX_LISTED_PAIRS, Pairs
 from ordinal_affect.preferences.rule import RulePairs
 
 PREFERENCE_FILE = ArchiveFormat(
-    "preference", version=1, made_by="Preferences.save or ordinal-affect convert"
+    "preference", version=2, made_by="Preferences.save or ordinal-affect convert"
 )
 
 
@@ -76,8 +76,9 @@ def _rebuild(archive: zipfile.ZipFile, manifest: dict[str, Any], kind: type[Pair
         pairs = RulePairs(numbers(items["rating"]), items["block"], time=time, **manifest["rule"])
     else:
         listed = dict(_read(archive, "pairs").items())
-        if listed["rater"].isna().all():
-            del listed["rater"]
+        for name in ("rater", "trial"):  # version 1 has no trials
+            if name in listed and listed[name].dtype == object and listed[name].isna().all():
+                del listed[name]
         pairs = ListedPairs(manifest["n_items"], **listed)
     described = {name: items[name] for name in CONTEXT if name in items}
     if "groups" in items:

@@ -50,11 +50,25 @@ def unite(first: Paired, others: Sequence[PairedItems]) -> Paired:
             described[name] = by_item.first()
             if name in ("groups", "stimulus") and all(map(_has_no_similar_labels, known)):
                 label_codes(described[name].rename(name))  # the parts may spell one label two ways
-    lists = [(part.pairs.listed(), where) for part, where in zip(parts, rows, strict=True)]
+    lists = list(zip(_with_trials_apart(parts), rows, strict=True))
     aligned = first.aligned and size == len(first)
     return first.from_checked(
         ListedPairs.join(size, lists), items=items, aligned=aligned, **described
     )
+
+
+def _with_trials_apart(parts: Sequence[PairedItems]) -> list[ListedPairs]:
+    """List each part's pairs, with its trials numbered on from those of the part before."""
+    lists = [part.with_trials(part.pairs.listed()) for part in parts]
+    if all(pairs.trial is None for pairs in lists):
+        return lists
+    codes = [pairs.trial_codes() for pairs in lists]
+    firsts = np.cumsum([0, *(each.max(initial=-1) + 1 for each in codes[:-1])])
+    blank = np.nan if any((each < 0).any() for each in codes) else 0
+    return [
+        pairs.but(trial=np.where(each < 0, blank, each + first))
+        for pairs, each, first in zip(lists, codes, firsts, strict=True)
+    ]
 
 
 def _has_no_similar_labels(labels: pd.Series) -> bool:

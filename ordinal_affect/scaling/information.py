@@ -1,6 +1,7 @@
 """The curvature of a likelihood in the items' scores, without an item-by-item matrix."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -62,17 +63,18 @@ class Information(ABC):
         solution, status = cg(matrix, vector, start, rtol=tolerance, maxiter=n_steps, M=scaling)
         return solution, status == 0
 
-    def inverse_diagonal(self, sets: Ints) -> Floats:
-        """Invert set by set, small ones together. A set past `MAX_INVERTED` items gets NaN."""
-        sizes, diagonal = np.bincount(sets), np.full(len(sets), np.nan)
+    def inverses(self, sets: Ints) -> Iterator[tuple[Ints, Floats]]:
+        """Invert set by set, small ones together, and skip those past `MAX_INVERTED` items.
+
+        Yields some items, and the lower triangle of the inverse among them.
+        """
+        sizes = np.bincount(sets)
         small = sizes <= _SMALL
         batches = np.where(small, np.cumsum(sizes * small) // _SMALL, -1 - np.arange(len(sizes)))
         for items in split_by(np.arange(len(sets)), batches[sets]):
             if len(items) <= MAX_INVERTED:
                 root = linalg.cholesky(self.block(items).T, overwrite_a=True, check_finite=False)
-                inverse = linalg.lapack.dtrtri(root, overwrite_c=True)[0]
-                diagonal[items] = np.einsum("ij,ij->i", inverse, inverse)
-        return diagonal
+                yield items, linalg.lapack.dpotri(root, overwrite_c=True)[0].T
 
 
 class PairInformation(Information):

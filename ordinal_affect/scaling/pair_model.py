@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ordinal_affect.core.arrays import Floats
+from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.newton import Minimum, minimise
+from ordinal_affect.preferences.listed import ListedPairs
 from ordinal_affect.scaling.information import PairInformation
 from ordinal_affect.scaling.outcomes import (
     DEFAULT_PRIOR,
@@ -71,8 +72,9 @@ class PairPoint:
         if model.order_effect:
             self.lead += parameters[tallies.n_items] * tallies.side
         if model.tie_parameter:
+            self._log_tie = parameters[-1]
             self.terms, self._tie, self._mixed = davidson(
-                self.lead, parameters[-1], tallies.wins, tallies.ties, tallies.total
+                self.lead, self._log_tie, tallies.wins, tallies.ties, tallies.total
             )
         else:
             self.terms = LINKS[model.link](self.lead, tallies.wins, tallies.total)
@@ -98,6 +100,25 @@ class PairPoint:
         border = np.reshape([tallies.by_item(each) for each in with_lead], (-1, tallies.n_items))
         carried = np.reshape([items.solve(row) for row in border], border.shape)
         return Curvature(items, carried, corner - border @ carried.T)
+
+    def by_pair(self, pairs: ListedPairs, numbers: Ints) -> Floats:
+        """Give the terms of some of the comparisons that were tallied, as `pair_sums` reads them.
+
+        The rows are the loss's slope and expected curvature in the winner's lead. With a tie
+        parameter there follow its slope, its curvature and the mixed second derivative.
+        """
+        rising = pairs.winner[numbers] < pairs.loser[numbers]
+        lead = self.lead[self.model.tallies.cell[numbers]] * np.where(rising, 1, -1)
+        total = pairs.weight[numbers]
+        ties = total * pairs.tie[numbers]
+        if self.model.tie_parameter:
+            terms, tie, mixed = davidson(lead, self._log_tie, total - ties / 2, ties, total)
+            return np.array([terms.slope, terms.curvature, tie.slope, tie.curvature, mixed])
+        terms = LINKS[self.model.link](lead, total - ties / 2, total)
+        is_probit = self.model.link == "probit"
+        return np.array(
+            [terms.slope, probit_information(lead, total) if is_probit else terms.curvature]
+        )
 
     def newton(self) -> tuple[Floats, Floats]:
         """Give the gradient, and the inverse Hessian times it."""

@@ -1,20 +1,26 @@
 """`bradley_terry`: a scale from comparisons of two items at a time."""
 
 from collections.abc import Hashable
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.preferences.container import Preferences
+from ordinal_affect.preferences.listed import ListedPairs
+from ordinal_affect.scaling.cluster_kernels import pair_sums
+from ordinal_affect.scaling.clusters import Clusters, clusters_of_pairs
+from ordinal_affect.scaling.covariance import Covariance, Sandwich
 from ordinal_affect.scaling.outcomes import DEFAULT_PRIOR, LINKS
-from ordinal_affect.scaling.pair_model import PairModel
+from ordinal_affect.scaling.pair_model import PairModel, PairPoint
 from ordinal_affect.scaling.scores import (
-    Covariance,
+    Errors,
     ItemScores,
     check_settings,
     item_scores,
@@ -31,12 +37,14 @@ def bradley_terry(
     link: Literal["logit", "probit"] = "logit",
     ties: Literal["half", "davidson"] = "half",
     order_effect: bool = False,
+    errors: Errors = "robust",
     reference: Hashable | None = None,
     confidence_level: float = 0.95,
 ) -> ItemScores:
     """Score items so that P(i beats j) = F(score_i - score_j + order, if i was shown first).
 
-    With `prior=0` and a `reference`, scores and errors are those of R's BradleyTerry2.
+    With `prior=0`, a `reference` and `errors="model"`, scores and errors are those of R's
+    BradleyTerry2.
 
     Parameters
     ----------
@@ -54,6 +62,10 @@ def bradley_terry(
         and a tie go as p_i, p_j and nu * sqrt(p_i * p_j), where p = exp(score).
     order_effect : bool, default=False
         Fit the advantage of being shown first. Needs `side` in `from_pairs`.
+    errors : {"robust", "model"}, default="robust"
+        Cluster-robust standard errors, with intervals from Student's t. The clusters are the
+        raters or, with fewer than three, the trials. "model" takes every comparison as
+        independent, as "robust" does for pairs that have neither.
     reference : label, optional
         The item whose score is 0. By default the scores average 0.
     confidence_level : float, default=0.95
@@ -61,7 +73,6 @@ def bradley_terry(
     Returns
     -------
     ItemScores
-        Its standard errors take each comparison as an independent judgement.
 
     Warns
     -----
@@ -76,13 +87,19 @@ def bradley_terry(
     >>> bradley_terry(y, prior=0, reference="calm").scores.round(3).to_dict()  # log(3 / 1)
     {'calm': 0.0, 'tense': 1.099}
     """
-    check_settings(prior, confidence_level)
+    check_settings(prior, errors, confidence_level)
     check_choice("link", link, LINKS)
     check_choice("ties", ties, ("half", "davidson"))
     check_choice("order_effect", order_effect, (False, True))
     pairs, items, left_out = labelled_pairs(preferences)
     if len(pairs.winner) == 0:
         raise InputError("There is nothing to scale: these preferences hold no pair with a weight.")
+    if errors == "model" and preferences.is_rule:
+        raise InputError(
+            "Pairs that follow from ratings are not independent, so the model's own errors would "
+            f"be far too small. Use {keyword('errors', 'robust')}.",
+            setting="errors",
+        )
     if ties == "davidson" and (link != "logit" or not pairs.n_ties):
         raise InputError(
             f"Davidson's model needs the logit link and some ties. Use {keyword('ties', 'half')}."
@@ -113,23 +130,29 @@ def bradley_terry(
         )
     hessian = found.point.curvature(expected=True)
     root = np.linalg.inv(np.linalg.cholesky(hessian.remaining))
-    covariance: Covariance | None = Covariance(hessian.items, root @ hessian.carried)
-    remarks = [left_out]
-    if preferences.is_rule:
-        covariance, root = None, root * np.nan
-        remarks.append("Pairs that follow from ratings are not independent, so give no errors.")
+
+    def covariance_within(sets: Ints) -> Covariance:
+        robust = errors == "robust"
+        clusters = clusters_of_pairs(pairs, sets) if robust else Clusters.none("comparison")
+        sandwich = _PairSandwich(clusters, pairs, found.point)
+        return Covariance(hessian.items, root @ hessian.carried, root, sandwich)
+
     names = pd.Index(["order"] * order_effect + ["log_tie"] * (ties != "half"), name="effect")
-    estimates, errors = pd.Series(effects, names, name="estimate"), np.linalg.norm(root, axis=0)
+    estimates = pd.Series(effects, names, name="estimate")
+    # All sets share the effects, so a rater is one cluster across them.
+    spread = (
+        covariance_within(0 * connections.sets).of_effects() if len(names) else np.empty((2, 0))
+    )
     return item_scores(
         scores,
         items,
         connections,
-        covariance,
+        covariance_within(connections.sets),
         model.n_comparisons,
         converged=found.converged,
         reference=reference,
-        remarks=remarks,
-        effects=with_interval(estimates, errors, confidence_level),
+        remarks=[left_out],
+        effects=with_interval(estimates, spread, confidence_level),
         log_likelihood=-found.point.terms.loss,
         n_observations=float(tallies.total.sum()),
         model="Bradley-Terry" if link == "logit" else "Thurstone",
@@ -137,3 +160,22 @@ def bradley_terry(
         prior=prior,
         confidence_level=confidence_level,
     )
+
+
+class _PairSandwich(Sandwich):
+    """Sums over the clusters of comparisons."""
+
+    def __init__(self, clusters: Clusters, pairs: ListedPairs, point: PairPoint) -> None:
+        self.clusters, self._pairs, self._point = clusters, pairs, point
+
+    @cached_property
+    def _layout(self) -> tuple[Any, ...]:
+        pairs, (order, starts) = self._pairs, self.clusters.in_order()
+        ends = pairs.winner[order], pairs.loser[order]
+        return starts, *ends, pairs.side[order], self._point.by_pair(pairs, order)
+
+    def sums(self, row: Ints, scores: Floats, effects: Floats, variances: Floats) -> Floats:
+        model, zeros = self._point.model, np.zeros(len(variances))
+        order = effects[0] if model.order_effect else zeros
+        tie = effects[-1] if model.tie_parameter else zeros
+        return pair_sums(row, scores, order, tie, variances, *self._layout)

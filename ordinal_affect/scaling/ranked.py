@@ -1,6 +1,7 @@
 """`plackett_luce`: a scale from rankings."""
 
 from collections.abc import Hashable
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -12,11 +13,14 @@ from ordinal_affect.core.rankings import read_rankings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.roles.labels import Columns
 from ordinal_affect.scaling import ranking_kernels
+from ordinal_affect.scaling.cluster_kernels import ranking_sums
+from ordinal_affect.scaling.clusters import Clusters, clusters_of_rankings
+from ordinal_affect.scaling.covariance import Covariance, Sandwich
 from ordinal_affect.scaling.information import Information
 from ordinal_affect.scaling.outcomes import DEFAULT_PRIOR, pins, prior_terms
 from ordinal_affect.scaling.rankings import Choices, choices_in
 from ordinal_affect.scaling.scores import (
-    Covariance,
+    Errors,
     ItemScores,
     check_settings,
     item_scores,
@@ -36,6 +40,7 @@ def plackett_luce(
     top: int | None = None,
     offered: Literal["listed", "all"] = "listed",
     prior: float = DEFAULT_PRIOR,
+    errors: Errors = "robust",
     reference: Hashable | None = None,
     confidence_level: float = 0.95,
 ) -> ItemScores:
@@ -50,13 +55,12 @@ def plackett_luce(
         A long table, a wide table of ranks or lists of labels, as in `from_rankings`. Rank 1 is
         the best, and only the last rank may be shared. Items that share it, like those whose rank
         is empty, were offered but not ranked.
-    prior, reference, confidence_level
-        As in `bradley_terry`.
+    prior, errors, reference, confidence_level
+        As in `bradley_terry`. Each ranking is a trial.
 
     Returns
     -------
     ItemScores
-        Its standard errors take each ranking as independent.
 
     Examples
     --------
@@ -67,7 +71,7 @@ def plackett_luce(
     >>> plackett_luce(data).to_frame().index.tolist()
     ['b', 'a', 'c']
     """
-    check_settings(prior, confidence_level)
+    check_settings(prior, errors, confidence_level)
     read = read_rankings(
         data, ranking=ranking, item=item, rank=rank, rater=rater, raters=raters, top=top,
         offered=offered,
@@ -82,16 +86,21 @@ def plackett_luce(
         lambda scores: _Point(rankings, scores, prior, pinned), np.zeros(len(items)), counts.sum()
     )
     no_effects = pd.Series([], pd.Index([], name="effect"), dtype=float, name="estimate")
+    robust = errors == "robust"
+    clusters = (
+        clusters_of_rankings(rankings, connections.sets) if robust else Clusters.none("ranking")
+    )
+    sandwich = _RankingSandwich(clusters, found.point)
     return item_scores(
         found.parameters,
         items,
         connections,
-        Covariance(found.point, np.zeros((0, len(items)))),
+        Covariance(found.point, np.zeros((0, len(items))), np.zeros((0, 0)), sandwich),
         counts,
         converged=found.converged,
         reference=reference,
         remarks=[rankings.note],
-        effects=with_interval(no_effects, no_effects, confidence_level),
+        effects=with_interval(no_effects, np.empty((2, 0)), confidence_level),
         log_likelihood=found.point.log_likelihood,
         n_observations=len(rankings.starts) - 1,
         model="Plackett-Luce",
@@ -107,19 +116,33 @@ class _Point(Information):
     def __init__(self, rankings: Choices, scores: Floats, prior: float, pinned: Floats) -> None:
         layout = rankings.item, rankings.starts, rankings.chosen
         loss, share, rest = ranking_kernels.shares(scores, *layout)
-        self._entries, from_prior = (*layout, share, rest), prior_terms(scores, prior)
-        gradient, diagonal = ranking_kernels.derivatives(len(scores), *self._entries)
+        self.entries, from_prior = (*layout, share, rest), prior_terms(scores, prior)
+        gradient, diagonal = ranking_kernels.derivatives(len(scores), *self.entries)
         self.log_likelihood, self.loss = -loss, loss + from_prior.loss
         self._gradient, self._added = gradient + from_prior.slope, from_prior.curvature + pinned
         self.diagonal = diagonal + self._added
 
     def product(self, vector: Floats) -> Floats:
-        return ranking_kernels.hessian_product(vector, *self._entries) + self._added * vector
+        return ranking_kernels.hessian_product(vector, *self.entries) + self._added * vector
 
     def links(self, items: Ints) -> Floats:
         row = np.full(len(self.diagonal), -1)
         row[items] = np.arange(len(items))
-        return ranking_kernels.links(row, *self._entries)
+        return ranking_kernels.links(row, *self.entries)
 
     def newton(self) -> tuple[Floats, Floats]:
         return self._gradient, self.solve(self._gradient, 1e-5)
+
+
+class _RankingSandwich(Sandwich):
+    """Sums over the clusters of rankings."""
+
+    def __init__(self, clusters: Clusters, point: _Point) -> None:
+        self.clusters, self._point = clusters, point
+
+    @cached_property
+    def _layout(self) -> tuple[Any, ...]:
+        return *self.clusters.in_order(), *self._point.entries
+
+    def sums(self, row: Ints, scores: Floats, effects: Floats, variances: Floats) -> Floats:
+        return ranking_sums(row, scores, variances, *self._layout)

@@ -15,11 +15,15 @@ from ordinal_affect.scaling.connections import Connections
 
 @dataclass(frozen=True)
 class Choices:
-    """The entries of each ranking, from `starts`. One is `chosen` if it beat all later ones."""
+    """The entries of each ranking, from `starts`. One is `chosen` if it beat all later ones.
+
+    `rater` has a code for each ranking, where the raters are known.
+    """
 
     item: Ints
     starts: Ints
     chosen: Bools
+    rater: Ints | None
     items: pd.Index
     note: str
 
@@ -62,4 +66,5 @@ def choices_in(read: Rankings) -> Choices:
             f"In {counted(partial, 'ranking')}, the items with no rank or a shared last one "
             "count as offered but not ranked."
         )
-    return Choices(codes[order][kept], starts, chosen[kept], items, " ".join(notes))
+    rater = None if read.raters is None else pd.factorize(read.raters[telling])[0]
+    return Choices(codes[order][kept], starts, chosen[kept], rater, items, " ".join(notes))

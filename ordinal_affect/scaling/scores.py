@@ -3,58 +3,31 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from ordinal_affect.core.arrays import Floats, Ints
+from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import InputError, preview, sentences, warn
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.formats import listing
 from ordinal_affect.core.result import Result
-from ordinal_affect.core.settings import check_number
+from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.scaling.connections import Connections
-from ordinal_affect.scaling.information import MAX_INVERTED, Information
+from ordinal_affect.scaling.covariance import Covariance, anchored
+from ordinal_affect.scaling.information import MAX_INVERTED
 
-
-@dataclass(frozen=True)
-class Covariance:
-    """The scores' covariance: the inverse of `information`, plus `shared.T @ shared`.
-
-    The second part is what the uncertainty of an order effect or tie parameter adds.
-    """
-
-    information: Information
-    shared: Floats
-
-    def of_difference(self, first: int, second: int) -> float:
-        """Give the variance of one score less another."""
-        contrast = np.zeros(self.shared.shape[1])
-        contrast[first] += 1
-        contrast[second] -= 1
-        spread = contrast @ self.information.solve(contrast)
-        return float(spread + ((self.shared @ contrast) ** 2).sum())
-
-    def about(self, anchor: Floats, sets: Ints) -> Floats:
-        """Give the variance of each score less its set's mean under the weights `anchor`."""
-        with_anchor = self.information.solve(anchor)
-        variances = self.information.inverse_diagonal(sets) - with_anchor
-        variances -= _anchored(with_anchor, anchor, sets)
-        variances += sum(_anchored(row, anchor, sets) ** 2 for row in self.shared)
-        return np.where(anchor == 1, 0, np.maximum(variances, 0))
-
-
-def _anchored(values: Floats, anchor: Floats, sets: Ints) -> Floats:
-    return values - np.bincount(sets, anchor * values)[sets]
+Errors = Literal["robust", "model"]
 
 
 def _standard_errors(self: "ItemScores") -> pd.Series:
-    errors: Floats | float = np.nan
-    if self._covariance is not None:
-        errors = np.sqrt(self._covariance.about(self._anchor, self.sets.to_numpy()))
-    return pd.Series(errors, self.scores.index, name="standard_error").where(self.scores.notna())
+    return pd.Series(self._spread[0], self.scores.index, name="standard_error")
+
+
+def _degrees_of_freedom(self: "ItemScores") -> pd.Series:
+    return pd.Series(self._spread[1], self.scores.index, name="degrees_of_freedom")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +41,11 @@ class ItemScores(Result):
         NaN for an item that was never compared.
     standard_errors : Series
         Of each score less its set's mean or the reference. Computed on first use.
+    degrees_of_freedom : Series
+        Of Student's t in each score's interval; infinite where the errors are the model's own.
+    clusters : dict
+        How many raters or trials the errors allow for, such as ``{"rater": 13}``. It is empty
+        where they take every comparison or ranking as independent.
     sets : Series
         Items are ranked against each other only within a set. Sets count from 1 and are
         joined by no comparison; 0 marks the items that were never compared.
@@ -90,6 +68,10 @@ class ItemScores(Result):
     standard_errors: pd.Series = field(
         init=False, repr=False, default=cached_property(_standard_errors)
     )
+    degrees_of_freedom: pd.Series = field(
+        init=False, repr=False, default=cached_property(_degrees_of_freedom)
+    )
+    clusters: dict[str, int]
     sets: pd.Series
     n_comparisons: pd.Series
     undefeated: list[Any]
@@ -104,8 +86,18 @@ class ItemScores(Result):
     confidence_level: float
     note: str
     _remarks: list[str] = field(repr=False, metadata={"json": False})
-    _covariance: Covariance | None = field(repr=False, metadata={"json": False})
+    _covariance: Covariance = field(repr=False, metadata={"json": False})
     _anchor: Floats = field(repr=False, metadata={"json": False})
+
+    @cached_property
+    def _spread(self) -> Floats:
+        spread = self._covariance.about(self._anchor, self.sets.to_numpy())
+        return np.where(self.scores.notna(), spread, np.nan)
+
+    @property
+    def interval_method(self) -> str:
+        """How the standard errors and intervals were computed, as a phrase."""
+        return self._covariance.sandwich.clusters.method
 
     @property
     def n_sets(self) -> int:
@@ -136,7 +128,7 @@ class ItemScores(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """List the items, best first, set by set. There is a column `set` if there are several."""
-        table = with_interval(self.scores, self.standard_errors, self.confidence_level)
+        table = with_interval(self.scores, self._spread, self.confidence_level)
         ranks = self._ranks()
         table = table.assign(rank=ranks.astype("Int64"), n_comparisons=self.n_comparisons)
         if self.n_sets > 1:
@@ -152,17 +144,16 @@ class ItemScores(Result):
                 "is unknown. Compare items across their sets."
             )
         gap = float(self.scores.iloc[rows[0]] - self.scores.iloc[rows[1]])
-        variance = np.nan if self._covariance is None else self._covariance.of_difference(*rows)
-        reach = float(special.ndtri(0.5 + self.confidence_level / 2) * variance**0.5)
+        reach = _reach(self._covariance.of_difference(*rows), self.confidence_level).item()
         return Estimate(
             gap,
             gap - reach,
             gap + reach,
             n_items=int(self.scores.count()),
-            n_raters=None,
+            n_raters=self.clusters.get("rater"),
             note=self.note,
             name=f"{first} - {second}",
-            method=f"{self.model} scores, with a Wald interval.",
+            method=f"{self.model} scores, with {self.interval_method}.",
             confidence_level=self.confidence_level,
         )
 
@@ -177,11 +168,16 @@ class ItemScores(Result):
         return [f"{self.model} scores", self.to_frame(), self.effects]
 
 
-def with_interval(estimates: pd.Series, errors: Any, confidence_level: float) -> pd.DataFrame:
-    """Tabulate estimates with their standard errors and Wald intervals."""
-    reach = special.ndtri(0.5 + confidence_level / 2) * errors
+def _reach(spread: Floats, confidence_level: float) -> Floats:
+    errors, df = spread
+    return errors * special.stdtrit(df, 0.5 + confidence_level / 2)
+
+
+def with_interval(estimates: pd.Series, spread: Floats, confidence_level: float) -> pd.DataFrame:
+    """Tabulate estimates with their standard errors and intervals, from their `spread`."""
+    reach = _reach(spread, confidence_level)
     return estimates.to_frame().assign(
-        standard_error=errors, ci_low=estimates - reach, ci_high=estimates + reach
+        standard_error=spread[0], ci_low=estimates - reach, ci_high=estimates + reach
     )
 
 
@@ -194,9 +190,10 @@ def locate(items: pd.Index, label: Hashable) -> int:
     return int(found[0])
 
 
-def check_settings(prior: float, confidence_level: float) -> None:
+def check_settings(prior: float, errors: Errors, confidence_level: float) -> None:
     """Check the settings that the scaling models share."""
     check_number("prior", prior, at_least=0)
+    check_choice("errors", errors, ("robust", "model"))
     check_number("confidence_level", confidence_level, above=0, below=1)
 
 
@@ -204,7 +201,7 @@ def item_scores(
     values: Floats,
     items: pd.Index,
     connections: Connections,
-    covariance: Covariance | None,
+    covariance: Covariance,
     n_comparisons: Floats,
     *,
     converged: bool,
@@ -231,13 +228,15 @@ def item_scores(
         problems.append("The fit did not converge, so the scores are rough. Raise prior.")
     for problem in problems:
         warn(problem)
-    if covariance is not None and sizes[1:].max() > MAX_INVERTED:
+    clusters = covariance.sandwich.clusters
+    remarks = [*remarks, *clusters.notes(items)]
+    if np.any(sizes[sets] > MAX_INVERTED, where=compared & ~clusters.unreplicated):
         remarks = [
             *remarks,
             f"Sets of over {MAX_INVERTED:,} items have no standard errors; "
             "difference(first, second) gives the interval between any two of them.",
         ]
-    scores = np.where(compared, _anchored(values, anchor, sets), np.nan)
+    scores = np.where(compared, anchored(values, anchor, sets), np.nan)
     counts = n_comparisons if (n_comparisons % 1).any() else n_comparisons.astype(np.int64)
     return ItemScores(
         scores=pd.Series(scores, items, name="score"),
@@ -245,6 +244,7 @@ def item_scores(
         n_comparisons=pd.Series(counts, items, name="n_comparisons"),
         undefeated=items[connections.won & ~connections.lost].tolist(),
         winless=items[connections.lost & ~connections.won].tolist(),
+        clusters=clusters.counts,
         reference=reference,
         note=sentences(*problems, *remarks),
         _remarks=problems + remarks,

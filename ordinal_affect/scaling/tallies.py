@@ -25,7 +25,7 @@ def labelled_pairs(preferences: Any) -> tuple[ListedPairs, pd.Index, str]:
             f"Expected Preferences; got {type(preferences).__name__}. Build them with "
             "from_pairs(winner, loser) or another converter."
         )
-    pairs, items, notes = preferences.pairs.listed(), preferences.items, []
+    pairs, items, notes = preferences.with_trials(preferences.pairs.listed()), preferences.items, []
     if not pairs.weight.all():
         notes.append(f"Left out: {counted(int((pairs.weight == 0).sum()), 'pair')} of weight 0.")
         pairs = pairs.at(np.flatnonzero(pairs.weight))
@@ -39,8 +39,8 @@ def labelled_pairs(preferences: Any) -> tuple[ListedPairs, pd.Index, str]:
         rater = pairs.rater
         if rater is None and len(np.unique(preferences.group_codes)) > 1:
             rater = preferences.groups[pairs.winner]
-        ends = codes[pairs.winner], codes[pairs.loser]
-        pairs = ListedPairs(len(distinct), *ends, pairs.weight, pairs.tie, rater, pairs.side)
+        winner, loser = codes[pairs.winner], codes[pairs.loser]
+        pairs = pairs.but(n_items=len(distinct), winner=winner, loser=loser, rater=rater)
         items = distinct
     unnamed = items.nlevels == 1 and items.name is None
     return pairs, items.rename("item") if unnamed else items, " ".join(notes)

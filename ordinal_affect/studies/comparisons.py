@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect import convert
-from ordinal_affect.core.columns import fold, numbers
+from ordinal_affect.convert.labels import is_blank
+from ordinal_affect.core.columns import column, fold, numbers
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.reading import assume, note_file
+from ordinal_affect.core.roles.labels import combine_codes
 from ordinal_affect.core.roles.unused import refuse_unused_counts
 from ordinal_affect.preferences.container import Preferences, load_preferences
 from ordinal_affect.preferences.pairs import check_listable
@@ -44,7 +46,7 @@ def read_comparisons(parts: list[Any], options: Any, read_table: Callable[[], An
     reason = "It cannot apply to a preference file. Leave it out."
     columns = [name for name, each in options.declared().items() if "pairs" in each.kinds]
     named = [name for name in columns if options.declared()[name].role in ("compared", "value")]
-    refuse(dict.fromkeys(options.given(" ".join([*named, sources.READING])), reason))
+    refuse(dict.fromkeys(options.given(" ".join([*named, "trial", sources.READING])), reason))
     for part in parts:
         if isinstance(part, Path):
             note_file(part)
@@ -52,6 +54,8 @@ def read_comparisons(parts: list[Any], options: Any, read_table: Callable[[], An
     if len(found) == 1 and not options.given("where by exclude_raters rater anonymous"):
         return found[0]
     tables = [labelled_pairs(y) for y in found]
+    if any("trial" in table for table in tables):
+        tables = [table if "trial" in table else table.assign(trial=np.nan) for table in tables]
     return tables[0] if len(tables) == 1 else sources.join_tables(tables, parts)
 
 
@@ -63,9 +67,8 @@ def labelled_pairs(y: Preferences) -> pd.DataFrame:
         for role in ("winner", "loser")
         for name, part in labels.items()
     }
-    details = pairs.drop(
-        columns=["winner", "loser", *["rater"] * bool(pairs["rater"].isna().all())]
-    )
+    unknown = [name for name in ("rater", "trial") if pairs[name].isna().all()]
+    details = pairs.drop(columns=["winner", "loser", *unknown])
     if (groups := y.item_settings()["groups"]) is not None:
         details["group"] = groups.array.take(pairs["winner"].to_numpy())
     return pd.DataFrame(ends).join(details)
@@ -128,7 +131,24 @@ def _pairs(job: Job) -> Preferences:
         )
     details = {role: job.optional(role) for role in ("tie", "rater", "side")}
     ends = sources.alike([job.needed("winner"), job.needed("loser")])
-    return convert.from_pairs(*ends, weight=_weights(job), **details)
+    return convert.from_pairs(*ends, weight=_weights(job), trial=_trials(job), **details)
+
+
+def _trials(job: Job) -> pd.Series | None:
+    """Read the trials. Those of different files stay apart, as do those of raters left unnamed."""
+    if job.name("trial") is None:
+        return None
+    keys = job.several("trial")
+    blank = np.all([is_blank(key) for key in keys], axis=0)
+    name = ", ".join(str(key.name) for key in keys)
+    if job.data.index.nlevels > 1:
+        keys.append(job.data.index.get_level_values(0).to_series())
+    if job.name("rater") is None and job.has("rater"):
+        keys.append(column(job.data, "rater"))
+    if len(keys) == 1:
+        return keys[0]
+    codes = combine_codes(*(pd.factorize(key, use_na_sentinel=False)[0] for key in keys))
+    return pd.Series(codes, job.data.index, name=name).mask(blank)
 
 
 def _weights(job: Job) -> pd.Series | None:
@@ -150,7 +170,7 @@ def _choices(job: Job) -> Preferences:
         job.data = job.data.iloc[np.repeat(np.arange(len(counts)), counts.astype(np.int64))]
     first, second = sources.alike([job.needed("first"), job.needed("second")])
     settings: Any = job.given("scale neither") | {"rater": job.optional("rater")}
-    return convert.from_choices(first, second, job.needed("choice"), **settings)
+    return convert.from_choices(first, second, job.needed("choice"), trial=_trials(job), **settings)
 
 
 def _counts(job: Job) -> Preferences:

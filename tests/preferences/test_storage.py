@@ -25,6 +25,9 @@ EXAMPLES = {
         end=KEYS.start + 1,
     ),
     "list": twins.random_list(0),
+    "trials": oa.from_pairs(
+        list("aabcb"), list("bccaa"), rater=list("xxxyy"), trial=["01", "01", "1", "01", None]
+    ),
     "bare": oa.from_ratings([2, 1, 3]),
     "labels": oa.from_pairs(["b", "c"], ["a", "b"]),
     "repeats": twins.random_list(1)[[3, 1, 1, 5, 7, 9]],
@@ -46,17 +49,18 @@ def test_saving_and_loading_loses_nothing(name, tmp_path):
     assert_same(oa.load_preferences(tmp_path / "y"), EXAMPLES[name])
 
 
-@pytest.mark.parametrize("name", ["rule", "list"])
-def test_files_of_format_version_1_open_whole(name):
-    stored = oa.load_preferences(Path(__file__).parent / "stored" / f"{name}-version-1.prefs")
+@pytest.mark.parametrize(("name", "version"), [("rule", 1), ("list", 1), ("trials", 2)])
+def test_files_of_every_format_version_open_whole(name, version):
+    path = Path(__file__).parent / "stored" / f"{name}-version-{version}.prefs"
+    stored = oa.load_preferences(path)
     assert_same(stored, EXAMPLES[name])
 
 
 def test_a_later_version_asks_for_an_upgrade(tmp_path):
     with zipfile.ZipFile(tmp_path / "y", "w") as archive:
-        stamp = {"format": "ordinal-affect preference", "version": 2}
+        stamp = {"format": "ordinal-affect preference", "version": 3}
         archive.writestr("manifest.json", json.dumps(stamp))
-    with pytest.raises(oa.InputError, match="version 2.*Upgrade"):
+    with pytest.raises(oa.InputError, match="version 3.*Upgrade"):
         oa.load_preferences(tmp_path / "y")
 
 

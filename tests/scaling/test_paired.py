@@ -76,13 +76,13 @@ def test_sparse_solves_match_a_binomial_regression():
     design = np.column_stack([(identity[pairs.winner] - identity[pairs.loser])[:, 1:], pairs.side])
     expected = GLM(pairs.side > 0, design * pairs.side.to_numpy()[:, None], families.Binomial())
     expected = expected.fit(method="newton")
-    result = oa.bradley_terry(y, prior=0, order_effect=True, reference=y.items[0])
+    result = oa.bradley_terry(y, prior=0, order_effect=True, reference=y.items[0], errors="model")
     assert_allclose([*result.scores[1:], *result.effects.estimate], expected.params, atol=1e-6)
     errors = [*result.standard_errors[1:], *result.effects.standard_error]
     assert_allclose(errors, expected.bse, atol=1e-6)
     centring = identity - 1 / 160
     covariance = centring[:, 1:] @ expected.cov_params().to_numpy()[:-1, :-1] @ centring[1:]
-    centred = oa.bradley_terry(y, prior=0, order_effect=True)
+    centred = oa.bradley_terry(y, prior=0, order_effect=True, errors="model")
     assert_allclose(centred.standard_errors**2, np.diag(covariance), atol=1e-6)
 
 
@@ -101,7 +101,7 @@ def test_the_prior_is_wins_and_losses_against_an_item_of_score_zero(link, cdf):
     )
 
 
-def test_ratings_give_one_scale_whatever_their_units_but_no_errors():
+def test_ratings_give_one_scale_whatever_their_units():
     ratings = np.random.default_rng(0).normal(size=40) + np.tile(np.arange(8), 5) / 4
     described = {"groups": np.repeat(range(5), 8), "items": list("abcdefgh") * 5}
     result = oa.bradley_terry(oa.from_ratings(ratings, **described))
@@ -109,17 +109,19 @@ def test_ratings_give_one_scale_whatever_their_units_but_no_errors():
     assert_allclose(
         oa.bradley_terry(oa.from_ratings(100 * ratings**3, **described)).scores, result.scores
     )
-    assert result.standard_errors.isna().all() and "not independent" in result.note
+    assert result.clusters == {"rater": 5}
+    with pytest.raises(InputError, match="not independent"):
+        oa.bradley_terry(oa.from_ratings(ratings, **described), errors="model")
 
 
 def test_a_scale_too_large_to_invert_still_gives_differences(monkeypatch):
     y = simulate(200, 8000, noise=3)
-    error = oa.bradley_terry(y, reference=y.items[0]).standard_errors.iloc[1]
+    row = oa.bradley_terry(y, reference=y.items[0]).to_frame().loc[y.items[1]]
     monkeypatch.setattr(information, "MAX_INVERTED", 199)
     result = oa.bradley_terry(y)
     gap = result.difference(*y.items[:2])
     assert result.standard_errors.isna().all()
-    assert gap.ci_high - gap.estimate == pytest.approx(1.959964 * error)
+    assert gap.ci_high - gap.estimate == pytest.approx(row.ci_high - row.score)
 
 
 def test_results_survive_pickling_and_carry_errors_into_json():

@@ -17,8 +17,10 @@ def table(orders):
 
 def test_rankings_of_two_are_paired_comparisons():
     pairs = oa.datasets.simulate_pairs(200, 6000, noise=3).data
-    result = oa.plackett_luce(table(zip(pairs.winner, pairs.loser, strict=True)))
-    expected = oa.bradley_terry(oa.from_pairs(pairs.winner, pairs.loser))
+    result = oa.plackett_luce(
+        table(zip(pairs.winner, pairs.loser, strict=True)).assign(rater=pairs.rater.repeat(2).array)
+    )
+    expected = oa.bradley_terry(oa.from_pairs(pairs.winner, pairs.loser, rater=pairs.rater))
     pd.testing.assert_frame_equal(result.to_frame(), expected.to_frame(), atol=1e-7)
 
 

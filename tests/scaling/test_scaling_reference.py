@@ -49,7 +49,9 @@ def test_paired_models_match_r(reference, name):
 @pytest.mark.parametrize("name", ["full", "subsets", "top3"])
 def test_plackett_luce_matches_r(reference, name):
     data, case = reference(f"rankings_{name}")
-    result = oa.plackett_luce(data.sample(frac=1, random_state=0), prior=0, reference="s01")
+    result = oa.plackett_luce(
+        data.sample(frac=1, random_state=0), prior=0, reference="s01", errors="model"
+    )
     assert_matches(result, case["results"]["plackett_luce"]["values"])
 
 

@@ -34,12 +34,12 @@ def pair_agreement(
     Parameters
     ----------
     preferences : Preferences
-        Listed pairs. Without raters, every answer is taken to be another person's.
+        Listed pairs. Without raters, every trial is taken to be another person's.
     weights : {"counts", "ignore"}, optional
         Whether a weight is a number of judgements. It is needed only for weighted pairs without
         raters; with raters, weights are ignored by default.
     confidence_level : float or None, default=0.95
-        The interval is over raters if there are ten or more, else over items.
+        The interval is over raters if there are three or more, else over trials.
 
     Examples
     --------
@@ -50,9 +50,7 @@ def pair_agreement(
     """
     judged = check_judgements(preferences, weights, confidence_level)
     tally, rater, counts = judged.by_rater
-    votes = counts / counts.sum(axis=0)
-    # Per rater and pair: the three shares, their squared length, and a count of one.
-    own = np.vstack([votes, (votes**2).sum(axis=0), np.ones(len(tally))])
+    own = _votes(counts)
     pooled = np.array([np.bincount(tally, row) for row in own], np.float64)
     parts = _parts(pooled)
     totals, shared = parts.sum(axis=1), pooled[4] > 1
@@ -61,12 +59,17 @@ def pair_agreement(
     estimate = float(_coefficient(totals))
     if np.isnan(estimate):
         return judged.undefined(NAME, "every answer to a shared pair is a tie.")
-    if judged.unit == "rater":
-        changes = parts[:, tally] - _parts(pooled[:, tally] - own)
-        lost = np.array([np.bincount(rater, row) for row in changes])
-    else:
-        lost = np.array([judged.tallies.by_item(row, sign=1) for row in parts])
-    without = _coefficient(totals[:, None] - lost[:, lost[0] > 0])
+    unit, left = rater, pooled[:, tally] - own
+    if judged.unit == "trial" and judged.raters is not None:
+        # Without one trial, its rater may still have other answers to the pair.
+        cells = tally * judged.n_codes + rater
+        rater_of = np.empty(judged.n_trials, dtype=np.int64)
+        rater_of[judged.trial] = judged.rater
+        tally, unit, removed = judged.answers_by(judged.trial)
+        cell = np.searchsorted(cells, tally * judged.n_codes + rater_of[unit])
+        left = left[:, cell] + _votes(counts[:, cell] - removed)
+    lost = np.array([np.bincount(unit, row) for row in parts[:, tally] - _parts(left)])
+    without = _coefficient(totals[:, None] - lost[:, np.bincount(unit, shared[tally]) > 0])
     # Chance is at most a half unless ties are common, so this bounds the coefficient below.
     floor = min(-1.0, float(_coefficient(totals * [1, 0, 1])))
     shares = (np.append(without, estimate) - floor) / (1 - floor)
@@ -87,6 +90,13 @@ def pair_agreement(
         f"chance-corrected share of equal answers{bounds.method}",
         confidence_level,
     )
+
+
+def _votes(counts: Floats) -> Floats:
+    """Per rater and pair: the three answers' shares, their squared length, and one if any."""
+    answers = counts.sum(axis=0)
+    votes = counts / np.maximum(answers, 1)
+    return np.vstack([votes, (votes**2).sum(axis=0), answers > 0])
 
 
 def _parts(pooled: Floats) -> Floats:

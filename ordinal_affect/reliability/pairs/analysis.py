@@ -5,19 +5,20 @@ from typing import Any
 
 import pandas as pd
 
-from ordinal_affect.core.errors import counted
+from ordinal_affect.core.errors import InputError, counted
 from ordinal_affect.core.ratings import Columns, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.reliability.pairs.agreement import pair_agreement
 from ordinal_affect.reliability.pairs.consistency import rating_consistency, rating_gaps
-from ordinal_affect.reliability.pairs.judgements import Weights, check_judgements
+from ordinal_affect.reliability.pairs.judgements import Judgements, Weights, check_judgements
 from ordinal_affect.reliability.pairs.raters import rater_table
 from ordinal_affect.reliability.pairs.result import PreferenceReliability
 from ordinal_affect.reliability.pairs.side import side_bias
 from ordinal_affect.reliability.pairs.split_half import split_half_reliability
 from ordinal_affect.reliability.pairs.triads import count_triads, triad_share
+from ordinal_affect.scaling.clusters import in_several
 
 
 @recorded
@@ -36,12 +37,13 @@ def preference_reliability(
     """Measure whether paired comparisons give a scale that can be trusted, and whose do not.
 
     It gathers `split_half_reliability`, `pair_agreement`, `intransitive_triads`, `side_bias`
-    and `rating_consistency`. Intervals resample raters or items, never pairs.
+    and `rating_consistency`. Intervals resample raters or else trials, so the pairs of one
+    ranking are one observation.
 
     Parameters
     ----------
     preferences : Preferences
-        Listed pairs, best with their `rater` and `side`.
+        Listed pairs, best with their `rater`, `trial` and `side`.
     ratings : DataFrame, optional
         A long table of ratings by the same people, read with `item`, `rater`, `value`, `scale`.
     weights, confidence_level
@@ -57,6 +59,7 @@ def preference_reliability(
     ['random']
     """
     judged = check_judgements(preferences, weights, confidence_level)
+    _refuse_unreplicated(judged)
     consistency, gaps, level = None, None, confidence_level
     if ratings is not None:
         table = check_ratings(ratings, item=item, rater=rater, value=value, scale=scale)
@@ -68,6 +71,11 @@ def preference_reliability(
         notes.append("The raters are anonymous, so each answer is taken to be another person's.")
     else:
         raters = rater_table(judged, triads, gaps)
+        if judged.unit != "rater" and level is not None:
+            notes.append(
+                "The raters are fewer than three, too few to resample, so the intervals hold for "
+                "these raters and not for new ones."
+            )
     if (n_sets := len(pd.unique(connections.sets[connections.compared]))) > 1:
         notes.append(f"The items fall into {n_sets:,} sets that no comparison joins.")
     if n_unused := int((~connections.compared).sum()):
@@ -82,8 +90,19 @@ def preference_reliability(
         n_items=len(judged.items) - n_unused,
         n_raters=judged.n_raters,
         n_comparisons=len(judged.rater),
+        n_trials=judged.n_trials,
         n_ties=judged.pairs.n_ties,
         confidence_level=level,
         random_state=random_state,
         note=" ".join(filter(None, notes)),
     )
+
+
+def _refuse_unreplicated(judged: Judgements) -> None:
+    ends = [judged.pairs.winner, judged.pairs.loser]
+    if judged.has_shared_trials and not in_several(ends, judged.trial, len(judged.items)).any():
+        raise InputError(
+            "No item occurs in two trials, so no answer can be checked against another. Pairs that "
+            "follow from ratings, traces, events, a consensus or a single ranking are like that. "
+            "Measure the reliability of the ratings or traces themselves."
+        )

@@ -38,7 +38,8 @@ def rater_table(judged: Judgements, triads: Triads, gaps: Floats | None) -> pd.D
         },
         index=judged.raters,
     )
-    n_telling, n_sided = (np.bincount(rater[each], minlength=size) for each in (telling, sided))
+    # The tests count trials, since one lucky or unlucky ranking decides all of its pairs.
+    n_telling, n_sided = map(judged.trials_by_rater, (telling, sided))
     table["flag"] = _flags(table, n_telling, n_sided)
     return table.dropna(axis="columns", how="all")
 

@@ -43,6 +43,8 @@ class PreferenceReliability(Result):
         `repeats_alike` that of their repeated answers that match. There are also `first_chosen`,
         `ties` and `follows_ratings`. `flag` is "constant" (only ties), "one side", "reversed",
         "random" or empty. Flagged raters stay in every coefficient.
+    n_trials : int
+        The answers that the comparisons came from. A ranking is one.
     """
 
     split_half: Estimate
@@ -54,6 +56,7 @@ class PreferenceReliability(Result):
     n_items: int
     n_raters: int | None
     n_comparisons: int
+    n_trials: int
     n_ties: int
     confidence_level: float | None
     random_state: int | None
@@ -83,8 +86,11 @@ class PreferenceReliability(Result):
 
     @property
     def counts(self) -> dict[str, int]:
-        """The comparisons, the items and the raters."""
-        return known(comparisons=self.n_comparisons, items=self.n_items, raters=self.n_raters)
+        """The comparisons, their trials if those are fewer, the items and the raters."""
+        trials = self.n_trials if self.n_trials < self.n_comparisons else None
+        return known(
+            comparisons=self.n_comparisons, trials=trials, items=self.n_items, raters=self.n_raters
+        )
 
     @property
     def findings(self) -> list[str]:

@@ -29,9 +29,9 @@ def split_half_reliability(
 
     The raters are split at random into halves, each half is scaled by `bradley_terry`, and the
     two scales are correlated. The mean r over `n_splits` splits is stepped up to the full study
-    by Spearman and Brown's 2r / (1 + r). With anonymous raters, or only one, the comparisons
-    are split instead. The interval is over items. The other parameters are those of
-    `pair_agreement`.
+    by Spearman and Brown's 2r / (1 + r). With anonymous raters, or only one, the trials
+    are split instead, so that the pairs of one ranking stay together. The interval is over items.
+    The other parameters are those of `pair_agreement`.
 
     Examples
     --------
@@ -43,7 +43,7 @@ def split_half_reliability(
     check_number("n_splits", n_splits, at_least=1, whole=True)
     judged = check_judgements(preferences, weights, confidence_level)
     by_rater = (judged.n_raters or 0) > 1
-    codes = judged.rater if by_rater else np.arange(len(judged.rater))
+    codes = judged.rater if by_rater else judged.trial
     rng, sets = np.random.default_rng(random_state), judged.tallies.connections().sets
     correlations, scored = [], np.zeros(len(sets), dtype=bool)
     for _ in range(n_splits if codes.any() else 0):
@@ -66,7 +66,7 @@ def split_half_reliability(
         )
     means = np.mean(correlations, axis=0)
     mean, n_items = float(means[-1]), int(scored.sum())
-    split = "raters" if by_rater else "comparisons"
+    split = "raters" if by_rater else "trials" if judged.has_shared_trials else "comparisons"
     (low, high), method = (
         NO_INTERVAL,
         f"{len(correlations)} random splits of the {split}, stepped up by Spearman-Brown",
@@ -81,7 +81,7 @@ def split_half_reliability(
     if mean < 0:
         notes.append("A negative correlation is not stepped up.")
     if not by_rater:
-        notes.append("The comparisons were split, so one person may be in both halves.")
+        notes.append(f"The {split} were split, so one person may be in both halves.")
     estimate, low, high = (2 * r / (1 + r) if r > 0 else r for r in (mean, low, high))
     note = " ".join(filter(None, notes))
     return Estimate(

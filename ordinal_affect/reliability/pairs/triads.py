@@ -44,6 +44,10 @@ def intransitive_triads(
     rater's majority. If raters are anonymous, or none completed a triad, the majority of all
     answers decides each pair. The parameters are those of `pair_agreement`.
 
+    The pairs of one ranking or best-worst answer are transitive by construction. Where a trial
+    gave several pairs, a triad needs three different trials of one rater, and a repeated pair
+    goes by the first of them.
+
     Examples
     --------
     >>> from ordinal_affect import from_pairs
@@ -56,6 +60,14 @@ def intransitive_triads(
 
 def count_triads(judged: Judgements) -> Triads:
     """Count within raters if that finds any triad, else in the majority's answers."""
+    if judged.has_shared_trials:
+        tally, pairs = judged.tallies.cell, judged.pairs
+        first = np.unique(tally * judged.n_codes + judged.rater, return_index=True)[1]
+        # Anonymous raters have one trial each, and so no triad.
+        first = first[:0] if judged.raters is None else first
+        lead = np.sign(pairs.loser - pairs.winner) * ~pairs.tie
+        edges = (each[first] for each in (tally, judged.rater, lead, judged.trial))
+        return Triads(*_count(judged, *edges), of_majority=False)
     if judged.raters is not None:
         tally, rater, counts = judged.by_rater
         by_rater, by_item = _count(judged, tally, rater, counts[0] - counts[1])
@@ -69,13 +81,16 @@ def count_triads(judged: Judgements) -> Triads:
     return Triads(np.zeros((2, judged.n_codes)), by_item, of_majority=True)
 
 
-def _count(judged: Judgements, tally: Ints, rater: Ints, lead: Floats) -> tuple[Floats, Floats]:
+def _count(
+    judged: Judgements, tally: Ints, rater: Ints, lead: Floats, trial: Ints | None = None
+) -> tuple[Floats, Floats]:
     """Count in the graph that has a node for each rater and item."""
     n_items, tallies, decided = len(judged.items), judged.tallies, lead != 0
     ends = np.array([tallies.first[tally], tallies.second[tally]]) + rater * n_items
     codes, nodes = pd.factorize(np.where(lead > 0, ends, ends[::-1])[:, decided].ravel())
     winner, loser = np.split(codes, 2)
-    counts = count_triangles(winner, loser, len(nodes))
+    origin = np.arange(len(lead)) if trial is None else trial
+    counts = count_triangles(winner, loser, origin[decided], len(nodes))
     by_rater = np.array([np.bincount(nodes // n_items, row, judged.n_codes) for row in counts])
     return by_rater / 3, np.array([np.bincount(nodes % n_items, row, n_items) for row in counts])
 
@@ -84,12 +99,20 @@ def triad_share(judged: Judgements, triads: Triads, confidence_level: float | No
     """Give the share of circular triads from their counts."""
     circular, total = (triads.by_item.sum(axis=1) / 3).tolist()
     if total == 0:
-        return judged.undefined(NAME, "no three items were all compared with each other.")
-    unit = "item" if triads.of_majority else judged.unit
+        reason = "no three items were all compared with each other."
+        if judged.has_shared_trials:
+            reason = (
+                "no rater compared three items in three different trials, and the pairs of one "
+                "trial are transitive by construction."
+            )
+        return judged.undefined(NAME, reason)
+    # A triad spans trials, so without enough raters the items are left out in turn.
+    unit = "rater" if judged.unit == "rater" and not triads.of_majority else "item"
     lost = triads.by_rater if unit == "rater" else triads.by_item
     without = ratio_without(lost[0], lost[1], circular, total)
     bounds = share_interval(circular / total, without, total, unit, confidence_level)
     where = "in the majority's answers" if triads.of_majority else "within raters"
+    where += " and across trials" * judged.has_shared_trials
     return Estimate(
         circular / total,
         bounds.low,

@@ -73,5 +73,5 @@ def _methods(result: ItemScores) -> str:
         sentences.append("The model included an advantage for the item shown first.")
     sentences.append(f"Scores are given about {_origin(result)}.")
     if result.standard_errors.notna().any():
-        sentences.append("Intervals are Wald intervals, which take the judgements as independent.")
+        sentences.append(f"Uncertainty is given by {result.interval_method}.")
     return " ".join(sentences)

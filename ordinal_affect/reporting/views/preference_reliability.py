@@ -73,8 +73,11 @@ def _raters(result: PreferenceReliability) -> list[Figure | Table]:
 def _methods(result: PreferenceReliability) -> str:
     who = "Anonymous raters" if result.n_raters is None else counted(result.n_raters, "rater")
     ties = f" ({counted(result.n_ties, 'tie')})" if result.n_ties else ""
+    made = "made"
+    if result.n_trials < result.n_comparisons:
+        made = f"answered {counted(result.n_trials, 'trial')}, which gave"
     sentences = [
-        f"{who} made {counted(result.n_comparisons, 'paired comparison')}{ties} among "
+        f"{who} {made} {counted(result.n_comparisons, 'paired comparison')}{ties} among "
         f"{counted(result.n_items, 'item')}, which were scaled with a Bradley-Terry model.",
         *(
             f"{part.name}: {part.stated()} ({part.method})."

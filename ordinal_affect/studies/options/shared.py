@@ -95,6 +95,12 @@ class ComparisonColumns(Options):
         kinds="pairs choices",
         nullable=True,
     )
+    trial: Names = option(
+        "The column or columns that tell which of a rater's pairs came from one answer.",
+        role="label",
+        kinds="pairs choices",
+        nullable=True,
+    )
     first: Names = option(
         "The column of items shown first.", role="compared", kinds="choices counts"
     )

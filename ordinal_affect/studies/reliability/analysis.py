@@ -29,7 +29,12 @@ _OF_TRACES = (
     "stimulus rater time window lag threshold windows lags interpolate max_gap exclude_raters "
     "confidence_level"
 )
-_OF_COMPARISONS = "winner loser first second choice wins_first wins_second weight weights ratings"
+_OF_COMPARISONS = (
+    "winner loser first second choice wins_first wins_second weight weights ratings trial "
+    "ranking rank top offered options best worst"
+)
+
+_ONLY_WITH_RATINGS = {"choices": "item value", "rankings": "value scale"}
 
 
 @takes(ReliabilityOptions)
@@ -118,9 +123,13 @@ def _kind_of(table: Any, options: ReliabilityOptions) -> str:
         return "traces"
     if options.given(_OF_COMPARISONS):
         return "comparisons"
+    ranked = has_column(table, "rank") and not has_column(table, "value")
+    if ranked and not options.given("value raters columns"):
+        return "comparisons"
     if options.given("item raters columns") or has_column(table, "item"):
         return "ratings"
     sides = has_column(table, "first") and has_column(table, "second")
+    sides |= has_column(table, "best") and has_column(table, "worst")
     if sides or any(str(name).lower().partition("_")[0] == "winner" for name in table):
         return "comparisons"
     return "traces" if has_column(table, "time") else "ratings"
@@ -150,8 +159,8 @@ def _of_comparisons(table: Any, options: ReliabilityOptions) -> Result:
     if isinstance(table, pd.DataFrame):
         job = Job(table, comparisons.with_listed_ends(options, table))
         layout = comparisons.layout_of(job)
-        if layout not in ("pairs", "choices", "counts"):
-            raise InputError(f"The table holds {layout}. Convert it to preferences first.")
+        if layout == "wins":
+            raise InputError("The table holds wins. Convert it to preferences first.")
         job.exclude_raters()
         y = comparisons.READERS[layout](job)
     refuse(options.foreign(layout))
@@ -161,6 +170,6 @@ def _of_comparisons(table: Any, options: ReliabilityOptions) -> Result:
     if options.ratings is not None:
         settings |= options.given("item rater value scale")
         settings["ratings"] = read_beside(options.ratings, options)
-    elif unused := options.given("item value" if layout == "choices" else "item value scale"):
+    elif unused := options.given(_ONLY_WITH_RATINGS.get(layout, "item value scale")):
         refuse(dict.fromkeys(unused, f"It cannot apply to {layout} without {keyword('ratings')}."))
     return reliability.preference_reliability(y, **settings)

@@ -7,6 +7,7 @@ from ordinal_affect.studies.options.shared import (
     SCALE_HELP,
     AnnotationOptions,
     ComparisonColumns,
+    RankingColumns,
     ReportOptions,
     TraceOptions,
 )
@@ -23,19 +24,21 @@ from ordinal_affect.studies.options.types import (
     Seed,
 )
 
-_COMPARISONS = "pairs choices counts"
+_COMPARISONS = "pairs choices counts rankings best-worst"
 
 
-class ReliabilityOptions(TraceOptions, ComparisonColumns, ReportOptions, AnnotationOptions):
+class ReliabilityOptions(
+    TraceOptions, ComparisonColumns, RankingColumns, ReportOptions, AnnotationOptions
+):
     """Find out whether ratings, traces or comparisons can be trusted.
 
     Ratings come as a row per rating, with columns for the item, the rater and the value, or as a
-    wide table. Comparisons may be a preference file. Run it with no options to be told which ones
-    your table seems to need.
+    wide table. Comparisons may be pairs, choices, counts, rankings, best-worst answers or a
+    preference file. Run it with no options to be told which ones your table seems to need.
     """
 
     kind: Literal["ratings", "traces", "comparisons"] = option(
-        "What the table holds, if its columns do not tell."
+        "What the table holds, if its columns do not tell. A wide table of ranks is comparisons."
     )
     item: Names = option(
         "The column or columns that name what was rated.",
@@ -50,7 +53,8 @@ class ReliabilityOptions(TraceOptions, ComparisonColumns, ReportOptions, Annotat
         role="value",
     )
     raters: Literal["columns", "rows", "counts"] = option(
-        "For a wide table: where the raters are, or that it counts votes.", kinds="ratings"
+        "For a wide table: where the raters are, or that it counts votes.",
+        kinds="ratings rankings",
     )
     columns: Names = option(
         "For a wide table: the columns that hold ratings, as a,b,c or Q1_*.", kinds="ratings"
@@ -90,7 +94,7 @@ class ReliabilityOptions(TraceOptions, ComparisonColumns, ReportOptions, Annotat
     windows: list[Positive] = option("The window sizes to try as well.", kinds="traces")
     lags: list[float] = option("The lags to try as well.", kinds="traces")
     weights: Literal["counts", "ignore"] = option(
-        "Whether the weights count judgements.", kinds=_COMPARISONS
+        "Whether the weights count judgements.", kinds="pairs choices counts"
     )
     ratings: FileOrObject = option(
         "A table of the same people's ratings, to set against their choices.", kinds=_COMPARISONS

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ordinal_affect import scaling
+from ordinal_affect.core.errors import counted
 from ordinal_affect.core.reading import note
 from ordinal_affect.core.result import Result
 from ordinal_affect.io.writing import SUFFIXES
@@ -54,7 +55,7 @@ class Scale(Analysis[ScaleOptions]):
         return comparisons.read_comparisons(parts, self.options, read_table)
 
     def analyse(self, table: Any, options: ScaleOptions) -> Result:
-        settings = options.given("link ties order_effect prior reference confidence_level")
+        settings = options.given("link ties order_effect prior errors reference confidence_level")
         if not isinstance(table, pd.DataFrame):
             refuse(options.foreign("pairs"))
             return scaling.bradley_terry(table, **settings)
@@ -63,7 +64,14 @@ class Scale(Analysis[ScaleOptions]):
         refuse(options.foreign(layout))
         if layout == "rankings":
             return scaling.plackett_luce(table, **comparisons.ranking_settings(job), **settings)
-        if not job.given("rater") and job.has("rater") and job.several("rater")[0].hasnans:
-            note("Some rows name no rater, so the raters were not used.")
-            job = Job(table, job.options.but(rater=None))
+        if not job.given("rater") and job.has("rater"):
+            job.data = _with_a_rater_in_each_row(table, job.several("rater")[0])
         return scaling.bradley_terry(comparisons.READERS[layout](job), **settings)
+
+
+def _with_a_rater_in_each_row(table: pd.DataFrame, raters: pd.Series) -> pd.DataFrame:
+    """Put the rows without a rater together, since they may all be one person's."""
+    if (unnamed := raters.isna()).all() or not unnamed.any():
+        return table
+    note(f"{counted(int(unnamed.sum()), 'row')} without a rater counted as one further rater's.")
+    return table.assign(**{str(raters.name): raters.astype(str).mask(unnamed, "(unnamed)")})

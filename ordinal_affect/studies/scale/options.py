@@ -40,6 +40,11 @@ class ScaleOptions(ComparisonColumns, RankingColumns, ReportOptions, AnnotationO
     prior: Distance = option(
         "The wins and losses added to each item; 0 gives plain maximum likelihood.", 0.5
     )
+    errors: Literal["robust", "model"] = option(
+        "Standard errors that allow for raters or else trials, or the model's own, which take "
+        "every judgement as independent.",
+        "robust",
+    )
     reference: Label = option("The item whose score is 0.")
     confidence_level: Confidence = option("The level of the intervals.", 0.95)
     output: File = option("The HTML report or, if it ends like a table, the scores.")

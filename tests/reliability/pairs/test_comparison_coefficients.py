@@ -75,11 +75,15 @@ def test_circular_triads_match_enumeration():
     assert intransitive_triads(oa.from_pairs(**data)).estimate == pytest.approx(circular / complete)
 
 
-@pytest.mark.parametrize("n_raters", [4, 12])
+@pytest.mark.parametrize("n_raters", [2, 4, 12])
 @pytest.mark.parametrize("coefficient", [pair_agreement, intransitive_triads, side_bias])
-def test_intervals_leave_out_each_rater_or_else_each_item(coefficient, n_raters):
+def test_intervals_leave_out_each_rater_or_else_each_trial(coefficient, n_raters):
     data = simulate(12, 60 * n_raters, n_raters, offset=1.0, noise=2.0, random_state=1)
-    if n_raters < 10:
+    unit = "rater" if n_raters > 2 else "item" if coefficient is intransitive_triads else "trial"
+    if unit == "trial":
+        data["trial"] = data.groupby("rater").cumcount() // 6
+        parts = [data.drop(own.index) for _, own in data.groupby(["rater", "trial"])]
+    elif unit == "item":
         parts = [data[(data.winner != each) & (data.loser != each)] for each in set(data.winner)]
     else:
         parts = [data[data.rater != each] for each in set(data.rater)]
@@ -88,12 +92,12 @@ def test_intervals_leave_out_each_rater_or_else_each_item(coefficient, n_raters)
     values = np.array([found.estimate, found.ci_low, found.ci_high, *values])
     shares = (1 + values) / 2 if coefficient is pair_agreement else values
     # The side's leave-one-out values take one Newton step, not a whole fit.
-    tolerance = 5e-3 if coefficient is side_bias else 1e-9
+    tolerance = (5e-3 if n_raters > 2 else 0.015) if coefficient is side_bias else 1e-9
     raters = data.groupby(np.minimum(data.winner + data.loser, data.loser + data.winner)).rater
     most = sum(comb(n, 2) for n in raters.nunique()) if coefficient is pair_agreement else np.inf
     expected = wilson_from_jackknife(shares[0], shares[3:], most)
     assert shares[1:3] == pytest.approx(expected, abs=tolerance)
-    assert ("raters" if n_raters > 9 else "items") in found.method.split("over")[1]
+    assert f"{len(parts)} {unit}s" in found.method.split("over")[1]
 
 
 def test_side_bias_is_not_misled_by_strong_items_coming_first():
@@ -173,3 +177,51 @@ def test_perfect_agreement_has_an_interval():
 def test_ratings_are_sent_to_their_own_coefficients():
     with pytest.raises(oa.InputError, match="rating_reliability"):
         preference_reliability(oa.from_ratings([1, 2, 3]))
+
+
+def random_rankings(n_raters, n_each, n_items, size):
+    rng = np.random.default_rng(0)
+    rows = [
+        (rater, ranking, item, rank)
+        for rater in range(n_raters)
+        for ranking in range(n_each)
+        for rank, item in enumerate(rng.permutation(n_items)[:size], 1)
+    ]
+    return pd.DataFrame(rows, columns=["rater", "ranking", "item", "rank"])
+
+
+def test_a_triad_of_rankings_needs_three_trials():
+    y = oa.convert.from_rankings(random_rankings(6, 30, 14, 3))
+    circular = complete = 0
+    for _, own in y.to_frame().groupby("rater"):
+        first = {frozenset((row.winner, row.loser)): row for row in own[::-1].itertuples()}
+        for triad in combinations(range(14), 3):
+            rows = [first[key] for key in map(frozenset, combinations(triad, 2)) if key in first]
+            if len({row.trial for row in rows}) == 3:
+                complete += 1
+                circular += len({row.winner for row in rows}) == 3
+    found = intransitive_triads(y)
+    assert found.estimate == pytest.approx(circular / complete)
+    assert found.ci_low < 0.25 < found.ci_high
+
+
+@pytest.mark.parametrize("raters", ["rater", None])
+def test_whole_rankings_are_no_evidence_of_transitivity(raters):
+    data = random_rankings(4, 3, 6, 6).assign(ranking=np.arange(72) // 6)
+    found = intransitive_triads(oa.convert.from_rankings(data, rater=raters))
+    assert np.isnan(found.estimate) and "transitive by construction" in found.note
+
+
+def test_one_unlucky_ranking_flags_nobody():
+    felt = np.linspace(0, 3, 20) + np.random.default_rng(0).gumbel(size=(60, 20))
+    ranks = pd.DataFrame(felt).rank(axis=1)
+    y = oa.convert.from_rankings(ranks, raters="rows")
+    assert preference_reliability(y).flagged.empty
+    apart = y.with_pairs(y.pairs.but(trial=None))
+    assert not preference_reliability(apart).flagged.empty
+
+
+def test_stored_raters_are_not_judged_again(tmp_path):
+    with oa.keeping(similar_labels=True):
+        oa.from_pairs(list("aab"), list("bba"), rater=["S1", "s1", "S01"]).save(tmp_path / "y")
+    assert preference_reliability(oa.load_preferences(tmp_path / "y")).n_raters == 3
