@@ -66,8 +66,8 @@ def count_triads(judged: Judgements) -> Triads:
         # Anonymous raters have one trial each, and so no triad.
         first = first[:0] if judged.raters is None else first
         lead = np.sign(pairs.loser - pairs.winner) * ~pairs.tie
-        edges = (each[first] for each in (tally, judged.rater, lead, judged.trial))
-        return Triads(*_count(judged, *edges), of_majority=False)
+        found = _count(judged, tally[first], judged.rater[first], lead[first], judged.trial[first])
+        return Triads(*found, of_majority=False)
     if judged.raters is not None:
         tally, rater, counts = judged.by_rater
         by_rater, by_item = _count(judged, tally, rater, counts[0] - counts[1])
