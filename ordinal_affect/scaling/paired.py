@@ -14,7 +14,6 @@ from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.preferences.listed import ListedPairs
-from ordinal_affect.scaling.cluster_kernels import pair_sums
 from ordinal_affect.scaling.clusters import Clusters, clusters_of_pairs
 from ordinal_affect.scaling.covariance import Covariance, Sandwich
 from ordinal_affect.scaling.outcomes import DEFAULT_PRIOR, LINKS
@@ -175,6 +174,9 @@ class _PairSandwich(Sandwich):
         return starts, *ends, pairs.side[order], self._point.by_pair(pairs, order)
 
     def sums(self, row: Ints, scores: Floats, effects: Floats, variances: Floats) -> Floats:
+        # Scores alone, and the model's errors, need no compiled code.
+        from ordinal_affect.scaling.cluster_kernels import pair_sums
+
         model, zeros = self._point.model, np.zeros(len(variances))
         order = effects[0] if model.order_effect else zeros
         tie = effects[-1] if model.tie_parameter else zeros

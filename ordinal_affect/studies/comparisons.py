@@ -141,7 +141,7 @@ def _trials(job: Job) -> pd.Series | None:
     keys = job.several("trial")
     blank = np.all([is_blank(key) for key in keys], axis=0)
     name = ", ".join(str(key.name) for key in keys)
-    if job.data.index.nlevels > 1:
+    if job.data.index.nlevels > 1 and job.has(sources.FILE):
         keys.append(job.data.index.get_level_values(0).to_series())
     if job.name("rater") is None and job.has("rater"):
         keys.append(column(job.data, "rater"))
