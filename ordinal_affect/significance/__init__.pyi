@@ -11,6 +11,10 @@ from .results import FriedmanTest as FriedmanTest
 from .results import HypothesisTest as HypothesisTest
 from .results import RankComparison as RankComparison
 from .results import SignificanceAnalysis as SignificanceAnalysis
+from .t_results import EquivalenceTest as EquivalenceTest
+from .t_results import TTest as TTest
 from .t_tests import corrected_t_test as corrected_t_test
+from .t_tests import equivalence_test as equivalence_test
 from .t_tests import paired_t_test as paired_t_test
+from .t_tests import welch_t_test as welch_t_test
 from .wilcoxon import wilcoxon as wilcoxon

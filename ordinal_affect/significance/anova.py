@@ -1,12 +1,6 @@
-"""Repeated-measures and mixed analysis of variance.
+"""Repeated-measures and mixed analysis of variance."""
 
-Each within-subject effect is a set of orthonormal contrasts of a subject's cells. Its test is a
-regression of those contrasts on the groups, and its sphericity is that of the residuals.
-"""
-
-import math
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import combinations
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,6 +13,8 @@ from ordinal_affect.core.ranks import ROUNDING
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.roles.labels import Columns, label_column
 from ordinal_affect.core.scales import Scale
+from ordinal_affect.significance.anova_contrasts import contrast_effects
+from ordinal_affect.significance.anova_pingouin import pingouin_effects
 from ordinal_affect.significance.corrections import check_comparison, pair_differences, pair_table
 from ordinal_affect.significance.designs import (
     Blocks,
@@ -28,6 +24,11 @@ from ordinal_affect.significance.designs import (
     refuse_several_groups,
 )
 from ordinal_affect.significance.results import AnovaTest
+
+_COLUMNS = [
+    "ss", "ss_error", "df1", "df2", "statistic", "pvalue", "effect_size", "partial_eta_squared",
+    "epsilon", "pvalue_uncorrected", "epsilon_hf", "pvalue_hf", "mauchly_w", "pvalue_mauchly",
+]  # fmt: skip
 
 
 @recorded
@@ -48,6 +49,9 @@ def rm_anova(
     Greenhouse-Geisser correction whatever Mauchly's test says, since that test has little power
     in small studies. The effect size is generalised eta squared. The values must be on an
     interval scale; for ratings under one factor, prefer `friedman`.
+
+    pingouin computes the designs with one or two within-subject factors, and with one beside
+    groups of equal size; `method` then says so. The others are computed here.
 
     Parameters
     ----------
@@ -96,7 +100,13 @@ def rm_anova(
     means = np.array([rows.mean(axis=0) for rows in members])
     residuals = values - means[groups]
     floor = values.size * (ROUNDING * np.abs(values).max()) ** 2
-    effects = _effects(blocks.levels, levels[0].name, means, sizes, residuals, floor)
+    method = "type III sums of squares, Greenhouse-Geisser correction"
+    effects = pingouin_effects(values, blocks.levels, groups, str(levels[0].name), floor)
+    if effects is None:
+        effects = contrast_effects(blocks.levels, levels[0].name, means, sizes, residuals, floor)
+    else:
+        method += ", by pingouin"
+    effects = _completed(effects, len(values) - len(sizes))
 
     with np.errstate(divide="ignore", invalid="ignore"):
         squares = np.array([(residuals[groups == each] ** 2).sum(0) for each in range(len(sizes))])
@@ -116,7 +126,7 @@ def rm_anova(
         effect_size=float(last["effect_size"]),
         n=len(values),
         n_dropped=len(blocks.dropped),
-        method="type III sums of squares, Greenhouse-Geisser correction",
+        method=method,
         confidence_level=confidence_level,
         note=sentences(
             blocks.note,
@@ -148,93 +158,19 @@ def _subject_groups(between: pd.Series, blocks: Blocks) -> tuple[Ints, pd.Index]
     return groups[blocks.is_complete], labels
 
 
-def _contrasts(levels: list[pd.Index]) -> Iterator[tuple[list[str], Floats]]:
-    """Give the factors and the contrasts of each effect, beginning with the subject's mean."""
-    # The first column of each basis is constant, and the others are orthogonal to it.
-    bases = [np.linalg.qr(np.ones((len(each), 1)), mode="complete").Q for each in levels]
-    for order in range(len(levels) + 1):
-        for chosen in combinations(range(len(levels)), order):
-            contrasts: Floats = np.ones((1, 1))
-            for at, basis in enumerate(bases):
-                part = basis[:, 1:] if at in chosen else basis[:, :1]
-                contrasts = np.asarray(np.kron(contrasts, part), np.float64)
-            yield [str(levels[at].name) for at in chosen], contrasts
-
-
-def _effects(
-    levels: list[pd.Index],
-    between: Hashable,
-    means: Floats,
-    sizes: Ints,
-    residuals: Floats,
-    floor: float,
-) -> pd.DataFrame:
-    """Test every effect. A sum of squares under `floor` is only rounding noise."""
-    n_groups, df_error = len(sizes), int(sizes.sum()) - len(sizes)
-    rows, all_error = {}, float((residuals**2).sum())
-    for names, contrasts in _contrasts(levels):
-        scores, projected = means @ contrasts, residuals @ contrasts
-        error = projected.T @ projected
-        tested = []
-        if names:
-            # Type III: every group weighs the same in the mean, whatever its size.
-            tested.append((names, (scores.sum(axis=0) ** 2).sum() / (1 / sizes).sum(), 1))
-        if n_groups > 1:
-            spread = sizes @ ((scores - sizes @ scores / sizes.sum()) ** 2).sum(axis=1)
-            tested.append(([str(between), *names], spread, n_groups - 1))
-        for factors, ss, df in tested:
-            row = _test(ss * (ss > floor), df, error, df_error, all_error, floor)
-            rows[":".join(factors)] = row | _mauchly(error, df_error, len(contrasts), floor)
-    return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="effect"))
-
-
-def _test(
-    ss: float, df: int, error: Floats, df_error: int, all_error: float, floor: float
-) -> dict[str, float]:
-    """Give one row of the table, from the residuals' sums of squares and products."""
-    width, ss_error = len(error), float(np.trace(error))
-    df1, df2 = df * width, df_error * width
-    usable = ss_error if ss_error > floor else math.nan
-    ratio = ss / df1 / (usable / df2)
-    epsilon = min(1.0, float(((error / usable) ** 2).sum()) ** -1 / width) if usable > 0 else usable
-    slack = df_error - width * epsilon
-    epsilon_hf = (
-        ((df_error + 1) * width * epsilon - 2) / (width * slack) if slack > 1e-9 else math.nan
-    )
-    epsilon_hf = 1.0 if width == 1 else epsilon_hf
-
-    def pvalue(shrink: float) -> float:
-        return float(special.fdtrc(df1 * shrink, df2 * shrink, ratio))
-
-    return {
-        "ss": ss,
-        "ss_error": ss_error,
-        "df1": df1,
-        "df2": df2,
-        "statistic": ratio,
-        "pvalue": pvalue(epsilon),
-        "effect_size": ss / (ss + all_error) if ss + all_error > floor else math.nan,
-        "partial_eta_squared": ss / (ss + usable),
-        "epsilon": epsilon,
-        "pvalue_uncorrected": pvalue(1),
-        "epsilon_hf": epsilon_hf,
-        "pvalue_hf": pvalue(np.minimum(epsilon_hf, 1)),
-    }
-
-
-def _mauchly(error: Floats, df_error: int, n_cells: int, floor: float) -> dict[str, float]:
-    """Test sphericity, by Box's expansion to second order."""
-    width, w, pvalue = len(error), math.nan, math.nan
-    if 1 < width <= df_error and (total := np.trace(error)) > floor:
-        log_w = min(float(np.linalg.slogdet(error * width / total).logabsdet), 0.0)
-        size = df_error - (2 * width**2 + width + 2) / (6 * width)
-        weight = (width + 2) * (width - 1) * (width - 2) / (288 * (size * width) ** 2)
-        # R has the number of cells in this small term, where one would expect the width.
-        weight *= 2 * width**3 + 6 * width**2 + 3 * n_cells + 2
-        df = width * (width + 1) / 2 - 1
-        first, second = special.chdtrc([df, df + 4], -size * log_w)
-        w, pvalue = math.exp(log_w), min(1.0, first + weight * (second - first))
-    return {"mauchly_w": w, "pvalue_mauchly": pvalue}
+def _completed(effects: pd.DataFrame, df_error: int) -> pd.DataFrame:
+    """Add partial eta squared and Huynh and Feldt's correction, which follow from the rest."""
+    df1, df2, statistic = effects["df1"], effects["df2"], effects["statistic"]
+    width = df2 / df_error
+    rank = width * effects["epsilon"]
+    slack = (df_error - rank).where(df_error - rank > 1e-9)
+    epsilon = (((df_error + 1) * rank - 2) / (width * slack)).where(width > 1, 1.0)
+    shrink = epsilon.clip(upper=1)
+    return effects.assign(
+        partial_eta_squared=statistic * df1 / (statistic * df1 + df2),
+        epsilon_hf=epsilon,
+        pvalue_hf=special.fdtrc(df1 * shrink, df2 * shrink, statistic),
+    )[_COLUMNS]
 
 
 def _pairs(values: Floats, labels: pd.Index, floor: float, correction: str) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -55,6 +55,7 @@ class HypothesisTest(Result):
     confidence_level: float | None = None
     note: str = ""
     is_binary: bool = False
+    tests_difference: ClassVar[bool] = True  # and not equivalence
 
     @property
     def significance_level(self) -> float:
@@ -91,13 +92,19 @@ class HypothesisTest(Result):
         # An effect in small units needs more decimals to tell the ends of its interval apart.
         width = self.ci_high - self.ci_low
         digits = 2 - math.floor(math.log10(width)) if 1e-12 < width < 0.01 else 3
-        size = interval(self.effect_size, self.ci_low, self.ci_high, self.confidence_level, digits)
+        size = interval(self.effect_size, self.ci_low, self.ci_high, self._level(), digits)
         return f"{self.effect_name} {size}"
 
     def to_frame(self) -> pd.DataFrame:
         """Give the test as a table of one row."""
-        row = {each.name: getattr(self, each.name) for each in fields(HypothesisTest)}
+        return self._row_of(HypothesisTest)
+
+    def _row_of(self, kind: "type[HypothesisTest]") -> pd.DataFrame:
+        row = {each.name: getattr(self, each.name) for each in fields(kind)}
         return pd.DataFrame([row]).drop(columns="is_binary").set_index("name")
+
+    def _level(self) -> float | None:
+        return self.confidence_level
 
     def _at_level(self) -> str:
         return f"at the {100 * self.significance_level:g}% level"
@@ -314,8 +321,8 @@ class SignificanceAnalysis(Result):
 
     def _of_two(self, first: str, second: str) -> str:
         level = self.test._at_level()
-        if self.outcome == "undefined":
-            return _UNDEFINED
+        if self.outcome == "undefined" or not self.test.tests_difference:
+            return self.test._finding()
         if self.outcome == "no evidence":
             return (
                 f"No difference between {first} and {second} was shown {level}, which does not "

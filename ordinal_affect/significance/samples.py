@@ -61,12 +61,13 @@ def paired(
     return Samples(first, second, n_dropped, left_out(n_dropped, "pair"), rounding)
 
 
-def independent(x: Any, y: Any, scale: Scale | None) -> Samples:
+def independent(x: Any, y: Any, scale: Scale | None, *, at_least: int = 1) -> Samples:
     """Drop the missing values of each sample."""
     *given, rounding = _read(x, y, scale, one_scale=True)
     first, second = (values[~np.isnan(values)] for values in given)
-    if not len(first) or not len(second):
-        raise InputError(f"Each sample needs a value; got {len(first):,} and {len(second):,}.")
+    if min(len(first), len(second)) < at_least:
+        wanted = "a value" if at_least == 1 else counted(at_least, "value")
+        raise InputError(f"Each sample needs {wanted}; got {len(first):,} and {len(second):,}.")
     n_dropped = sum(map(len, given)) - len(first) - len(second)
     return Samples(first, second, n_dropped, left_out(n_dropped, "observation"), rounding)
 

@@ -64,6 +64,11 @@ def normal_quantile(confidence_level: float) -> float:
     return float(special.ndtri((1 + confidence_level) / 2))
 
 
+def t_quantile(confidence_level: float, df: float) -> float:
+    """Give the same for Student's t."""
+    return float(special.stdtrit(df, (1 + confidence_level) / 2))
+
+
 def score_interval(
     effect: float, variance: float, confidence_level: float | None
 ) -> tuple[float, float]:

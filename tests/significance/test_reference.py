@@ -133,7 +133,9 @@ def test_posthoc_tests_after_friedman(case, name):
 )
 def test_anova(case, name, design):
     data, r = case(name)
-    effects = sig.rm_anova(data, **design).effects
+    result = sig.rm_anova(data, **design)
+    assert ("pingouin" in result.method) == ("between" not in design)
+    effects = result.effects
     assert list(effects.index) == list(r["rm_anova"])
     for effect, expected in r["rm_anova"].items():
         ours = {key: effects.loc[effect, ANOVA_COLUMNS.get(key, key)] for key in expected}

@@ -16,6 +16,7 @@ from ordinal_affect.significance.results import (
     RankComparison,
     SignificanceAnalysis,
 )
+from ordinal_affect.significance.t_results import EquivalenceTest, TTest
 
 _MOST_DRAWN = 30
 _EFFECTS = {
@@ -103,7 +104,12 @@ def _lead(test: HypothesisTest, answer: str) -> Lead:
 def _method(test: HypothesisTest) -> str:
     sides = "two-sided" if test.alternative == "two-sided" else f"one-sided, {test.alternative}"
     details = [test.method, *([] if isinstance(test, OmnibusTest) else [sides]), f"n = {test.n:,}"]
-    return f"{test.name} ({'; '.join(details)}): {test.statistic_text()}; {test.effect_text()}."
+    if isinstance(test, EquivalenceTest):
+        details[1] = f"margin {test.margin:g}"
+    return sentences(
+        f"{test.name} ({'; '.join(details)}): {test.statistic_text()}; {test.effect_text()}.",
+        test.evidence if isinstance(test, TTest) else "",
+    )
 
 
 def _posthoc_method(test: OmnibusTest) -> str:
