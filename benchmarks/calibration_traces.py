@@ -11,9 +11,16 @@ import sys
 import numpy as np
 import pandas as pd
 
+from ordinal_affect.convert.traces.grid import lay_grid
+from ordinal_affect.convert.traces.table import check_traces
+from ordinal_affect.core.estimate import BOUNDS
 from ordinal_affect.datasets import simulate_traces
-from ordinal_affect.reliability.traces.analysis import trace_reliability
-from ordinal_affect.reliability.traces.coefficients import NAMES
+from ordinal_affect.reliability.traces.blocks import choose_blocks
+from ordinal_affect.reliability.traces.coefficients import (
+    NAMES,
+    summary_agreement,
+    window_agreement,
+)
 
 SEED = 20_260_101
 # Stimuli, seconds each, and the window. The simulated truth changes over about 6 s.
@@ -26,18 +33,32 @@ DESIGNS = [
     (5, 60, 3.0),
     (8, 120, 3.0),
     (20, 30, 3.0),
+    # These played no part in the choice of the method.
+    (1, 90, 2.0),
+    (1, 120, 5.0),
+    (2, 45, 3.0),
+    (4, 30, 1.0),
+    (1, 30, 1.0),
 ]
+
+
+def coefficients(traces: pd.DataFrame, window: float, level: float | None) -> pd.DataFrame:
+    """The coefficients of `trace_reliability`, without the diagnostics that take most time."""
+    grid = lay_grid(check_traces(traces), window, lag=0.0)
+    found = window_agreement(grid, choose_blocks(grid), 0.0, level)
+    found |= summary_agreement(grid, 0.0, level)
+    rows = [(each.estimate, each.ci_low, each.ci_high) for each in found.values()]
+    return pd.DataFrame(rows, columns=BOUNDS)
 
 
 def coverage(n_stimuli: int, duration: int, window: float, runs: int, seed: int) -> dict:
     traces = simulate_traces(
         n_stimuli * runs, 6, duration=duration - 1, rate=1, noise=0.6, random_state=seed
     ).data
-    settings = {"window": window, "windows": [], "lags": []}
-    truth = trace_reliability(traces, **settings, confidence_level=None).to_frame().estimate
+    truth = coefficients(traces, window, None).estimate
     size = len(traces) // runs
     tables = [
-        trace_reliability(traces.iloc[first : first + size], **settings).to_frame()
+        coefficients(traces.iloc[first : first + size], window, 0.95)
         for first in range(0, len(traces), size)
     ]
     covered = np.mean([truth.between(table.ci_low, table.ci_high) for table in tables], axis=0)

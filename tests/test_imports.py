@@ -11,6 +11,7 @@ import pytest
 import ordinal_affect
 
 HEAVY = {"numpy", "pandas", "torch", "numba", "sklearn", "scipy", "matplotlib"}
+HEAVY |= {"pingouin", "krippendorff"}
 COMMAND = """
 from ordinal_affect.cli.app import main
 try:
@@ -59,7 +60,7 @@ def test_a_small_reliability_report_does_not_load_torch(tmp_path):
     commands = [["reliability", "pilot.csv", "--raters", "columns"], ["run", "study.toml"]]
     modules = loaded("".join(map(COMMAND.format, commands)), tmp_path)
     assert len(list(tmp_path.glob("*.html"))) == 2
-    assert modules & {"torch", "sklearn", "numba"} == set()
+    assert modules & {"torch", "sklearn", "numba", "pingouin", "krippendorff"} == {"krippendorff"}
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from ordinal_affect.core.arrays import Floats, ratio
 from ordinal_affect.core.errors import InputError, sentences
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.ranks import is_constant
 from ordinal_affect.core.ratings import Columns, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
-from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence, critical_value
+from ordinal_affect.core.settings import check_choice
+from ordinal_affect.reliability.intervals import (
+    NO_INTERVAL,
+    check_confidence,
+    critical_value,
+    jackknife_interval,
+    jackknife_method,
+)
 from ordinal_affect.reliability.overlap import NO_VARIATION, as_grid, pairable, select_pair
 
 
@@ -43,12 +51,13 @@ def concordance(
     raters: str | None = None,
     scale: Scale | None = None,
     pair: tuple[Hashable, Hashable] | None = None,
+    interval: str | None = None,
     confidence_level: float | None = 0.95,
 ) -> Concordance:
     """Give Lin's concordance correlation: how close two raters' values are to being equal.
 
-    It is `2 cov / (var_1 + var_2 + (mean_1 - mean_2) ** 2)`, with moments divided by n, and
-    has Lin's interval on Fisher's scale. In R: `DescTools::CCC(ci="z-transform")`.
+    It is `2 cov / (var_1 + var_2 + (mean_1 - mean_2) ** 2)`, with moments divided by n. The
+    interval is a jackknife over items.
 
     Parameters
     ----------
@@ -56,6 +65,9 @@ def concordance(
         As in `krippendorff_alpha`.
     pair : tuple of two raters, optional
         Needed when there are more than two.
+    interval : {"wald"}, optional
+        Lin's interval on Fisher's scale, which supposes normal ratings, as R's
+        `DescTools::CCC(ci="z-transform")`.
 
     Returns
     -------
@@ -66,6 +78,7 @@ def concordance(
     >>> round(concordance([[1, 2, 4, 5], [3, 4, 6, 7]], raters="rows").estimate, 3)
     0.556
     """
+    check_choice("interval", interval, [None, "wald"])
     check_confidence(confidence_level)
     name = "Lin's concordance"
     ratings = check_ratings(data, item=item, rater=rater, value=value, raters=raters, scale=scale)
@@ -86,7 +99,11 @@ def concordance(
     correlation = min(max(float(moments[0, 1]) / spread, -1.0), 1.0)
     accuracy = min(2 * spread / (float(np.trace(moments)) + shift), 1.0)
     estimate, (low, high), method = correlation * accuracy, NO_INTERVAL, "moments divided by n"
-    if confidence_level is not None and count > 2:
+    if confidence_level is not None and interval is None:
+        without = _without_each_item(first, second)
+        low, high, remark = jackknife_interval(estimate, without, 2, confidence_level)
+        note, method = sentences(note, remark), method + jackknife_method(count, "item")
+    elif confidence_level is not None and count > 2:
         low, high, method = estimate, estimate, f"{method}; Lin's interval on Fisher's scale"
         if (rest := 1 - estimate**2) > 1e-12:
             offset = accuracy * shift / spread
@@ -97,3 +114,12 @@ def concordance(
     return Concordance(
         estimate, low, high, count, 2, note, name, method, confidence_level, correlation, accuracy
     )
+
+
+def _without_each_item(first: Floats, second: Floats) -> Floats:
+    """Give 1 - the squared differences within items over those between any two items."""
+    table = np.array([first, second]) - np.mean([first, second])
+    terms = np.array([*table, (table**2).sum(axis=0), (first - second) ** 2])
+    one, other, squares, within = terms.sum(axis=1, keepdims=True) - terms
+    between = squares - 2 * one * other / (len(first) - 1)
+    return 1 - ratio(within, np.where(between > 1e-12 * terms[2].sum(), between, 0))

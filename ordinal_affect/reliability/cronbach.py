@@ -14,6 +14,9 @@ from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice
+from ordinal_affect.reliability.icc.bounds import f_quantiles
+from ordinal_affect.reliability.icc.design_effect import EFFECTIVE_DF, with_effective_df
+from ordinal_affect.reliability.icc.variances import two_way
 from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence
 from ordinal_affect.reliability.overlap import (
     NO_VARIATION,
@@ -36,13 +39,14 @@ def cronbach_alpha(
     raters: str | None = None,
     scale: Scale | None = None,
     deletion: str = "listwise",
+    interval: str | None = None,
     confidence_level: float | None = 0.95,
 ) -> Estimate:
     """Measure the consistency of the raters' mean, treating raters as a test's items.
 
     Alpha is `k / (k - 1) * (1 - sum of the raters' variances / variance of their sum)`,
     which equals ICC3k on a complete table. It grows with the number of raters and ignores
-    their offsets. The interval is Feldt's. In R: `psych::alpha`.
+    their offsets. The interval is that of ICC3k. In R: `psych::alpha`.
 
     Parameters
     ----------
@@ -51,6 +55,8 @@ def cronbach_alpha(
     deletion : {"listwise", "pairwise"}, default="listwise"
         Use the items that every rater rated, or take each covariance over the items its
         two raters share. The second has no interval; `icc(form="ICC3k")` has one.
+    interval : {"f"}, optional
+        Feldt's interval, which supposes normal ratings, as in R.
 
     Returns
     -------
@@ -63,6 +69,7 @@ def cronbach_alpha(
     0.915
     """
     check_choice("deletion", deletion, ["listwise", "pairwise"])
+    check_choice("interval", interval, [None, "f"])
     check_confidence(confidence_level)
     name, note = "Cronbach's alpha", ""
     ratings = check_ratings(data, item=item, rater=rater, value=value, raters=raters, scale=scale)
@@ -85,12 +92,13 @@ def cronbach_alpha(
     else:
         estimate = n_raters / (n_raters - 1) * (1 - separate / joint)
         if confidence_level is not None and deletion == "listwise":
-            from scipy.special import fdtri
-
-            shares = [(1 + confidence_level) / 2, (1 - confidence_level) / 2]
-            quantiles = fdtri(n_items - 1, (n_items - 1) * (n_raters - 1), shares)
-            low, high = (1 - (1 - estimate) * quantiles).tolist()
+            parts = two_way(ratings)
+            assert parts is not None
             method += "; Feldt's interval"
+            if interval is None:
+                parts, method = with_effective_df(ratings, parts)[False], method + EFFECTIVE_DF
+            down, up = f_quantiles(parts, False, confidence_level)
+            low, high = 1 - (1 - estimate) * down, 1 - (1 - estimate) / up
     return Estimate(
         estimate,
         low,

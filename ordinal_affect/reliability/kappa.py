@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.errors import LimitError, counted, sentences
+from ordinal_affect.core.arrays import Floats, Ints, ratio
+from ordinal_affect.core.conduct import keyword
+from ordinal_affect.core.errors import InputError, LimitError, counted, sentences
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.groups import cells
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
@@ -23,6 +24,8 @@ from ordinal_affect.reliability.intervals import (
     check_confidence,
     critical_value,
     jackknife_interval,
+    jackknife_method,
+    rare_item_weight,
 )
 from ordinal_affect.reliability.overlap import (
     NO_VARIATION,
@@ -33,6 +36,7 @@ from ordinal_affect.reliability.overlap import (
 )
 
 WEIGHTS = (None, "linear", "quadratic")
+INTERVALS = (None, "wald")
 MAX_CATEGORIES = 3_000
 
 
@@ -88,6 +92,7 @@ def fleiss_kappa(
     raters: str | None = None,
     weights: str | None = None,
     scale: Scale | None = None,
+    interval: str | None = None,
     confidence_level: float | None = 0.95,
 ) -> Kappa:
     """Measure agreement on categories beyond the chance that their overall shares imply.
@@ -101,6 +106,9 @@ def fleiss_kappa(
         As in `krippendorff_alpha`. Anonymous raters and vote counts are accepted.
     weights : {"linear", "quadratic"}, optional
         Give part credit to near misses on an ordered scale.
+    interval : {"wald"}, optional
+        The classical interval, Student's t times the standard error on each side, in place of
+        the jackknife's. It is too narrow on few items.
 
     Returns
     -------
@@ -117,7 +125,7 @@ def fleiss_kappa(
         data, item=item, rater=rater, value=value, raters=raters, scale=scale, ordered=bool(weights)
     )
     name = f"Fleiss' kappa ({weights})" if weights else "Fleiss' kappa"
-    result = _beyond_chance(ratings, weights, name, confidence_level, gwet=False)
+    result = _beyond_chance(ratings, weights, name, interval, confidence_level, gwet=False)
     if weights or np.ptp(ratings.sizes) or math.isnan(result.estimate):
         return result
     shares = np.bincount(ratings.coded[0]) / len(ratings.values)
@@ -137,6 +145,7 @@ def gwet_ac(
     raters: str | None = None,
     weights: str | None = None,
     scale: Scale | None = None,
+    interval: str | None = None,
     confidence_level: float | None = 0.95,
 ) -> Kappa:
     """Give Gwet's AC1 or, with weights, AC2.
@@ -147,7 +156,7 @@ def gwet_ac(
 
     Parameters
     ----------
-    data, item, rater, value, raters, weights, scale, confidence_level
+    data, item, rater, value, raters, weights, scale, interval, confidence_level
         As in `fleiss_kappa`.
 
     Returns
@@ -165,12 +174,19 @@ def gwet_ac(
         data, item=item, rater=rater, value=value, raters=raters, scale=scale, ordered=bool(weights)
     )
     name = f"Gwet's AC2 ({weights})" if weights else "Gwet's AC1"
-    return _beyond_chance(ratings, weights, name, confidence_level, gwet=True)
+    return _beyond_chance(ratings, weights, name, interval, confidence_level, gwet=True)
 
 
 def _beyond_chance(
-    ratings: Ratings, weights: str | None, name: str, confidence_level: float | None, *, gwet: bool
+    ratings: Ratings,
+    weights: str | None,
+    name: str,
+    interval: str | None,
+    confidence_level: float | None,
+    *,
+    gwet: bool,
 ) -> Kappa:
+    check_choice("interval", interval, INTERVALS)
     check_confidence(confidence_level)
     require_overlap(ratings)
     codes, apart = categories(ratings, weights)
@@ -193,23 +209,39 @@ def _beyond_chance(
     portions = counts / sizes[owner]
     shares = np.bincount(code, portions, count) / n_items
     if gwet:
-        luck = (1 - shares) * (1 - apart).sum() / (count * (count - 1))
+        weight = (1 - apart).sum() / (count * (count - 1))
+        luck, with_itself = weight * (1 - shares), weight * (1 - np.bincount(owner, portions**2))
     else:
-        luck = (1 - apart) @ shares
+        luck, with_itself = (1 - apart) @ shares, 1 - differing / sizes**2
     observed, expected = float(agreement.sum() / paired.sum()), float(shares @ luck)
     estimate = (observed - expected) / (1 - expected)
 
     # Each item's part in the coefficient, through both the observed and the expected agreement.
     parts = n_items / paired.sum() * (agreement - expected * paired)
-    parts -= 2 * (1 - estimate) * (np.bincount(owner, portions * luck[code]) - expected)
+    own_luck = np.bincount(owner, portions * luck[code])
+    parts -= 2 * (1 - estimate) * (own_luck - expected)
     error = float(parts.std(ddof=1)) / (1 - expected) / n_items**0.5 if n_items > 1 else math.nan
     (low, high), method = NO_INTERVAL, "Gwet's general form"
-    if confidence_level is not None:
-        without = estimate - (parts - parts.mean()) / (1 - expected) / max(n_items - 1, 1)
+    if confidence_level is not None and interval == "wald":
+        half = critical_value(confidence_level, n_items - 1) * error
+        low, high = estimate - half, min(estimate + half, 1.0)
+        method += "; Wald interval from the large-sample standard error"
+    elif confidence_level is not None:
+        # Chance agreement is a mean over all ordered pairs of items, each with itself too.
+        chance = n_items * (n_items * expected - 2 * own_luck) + with_itself
+        chance /= max(n_items - 1, 1) ** 2
+        seen = ratio(agreement.sum() - agreement, paired.sum() - paired)
+        without = ratio(seen - chance, np.where(chance < 1 - 1e-12, 1 - chance, 0))
         size = 2 if gwet else float(sizes[paired].mean())
-        low, high, remark = jackknife_interval(estimate, without, size, confidence_level)
+        rare = None
+        if not gwet:
+            furthest = 1 - float(luck[shares > 0].min())
+            rare = _with_rare_item(1 - observed, 1 - expected, 2 * furthest, n_items, shares)
+        low, high, remark = jackknife_interval(
+            estimate, without, size, confidence_level, with_rare=rare
+        )
         notes.append(remark)
-        method += "; linearised jackknife interval over items, on Fisher's scale"
+        method += jackknife_method(n_items, "item")
     if single := int(n_items - paired.sum()):
         notes.append(
             f"{counted(single, 'item')} with a single rating entered only the chance term."
@@ -220,6 +252,17 @@ def _beyond_chance(
         estimate, low, high, n_items, ratings.n_raters, sentences(*notes), name, method,
         confidence_level, observed, expected, error,
     )  # fmt: skip
+
+
+def _with_rare_item(
+    observed: float, expected: float, to_others: float, count: int, shares: Floats
+) -> float:
+    """Give kappa with part of an item added on which all agree, from the mean disagreements.
+
+    `to_others` is that item's disagreement with a random other item, in both orders added up.
+    """
+    weight = rare_item_weight(shares)
+    return 1 - (count + weight) * observed / (count * expected + weight * to_others)
 
 
 @recorded
@@ -233,13 +276,13 @@ def cohen_kappa(
     weights: str | None = None,
     scale: Scale | None = None,
     pair: tuple[Hashable, Hashable] | None = None,
+    interval: str | None = None,
     confidence_level: float | None = 0.95,
 ) -> Estimate:
     """Measure two raters' agreement beyond the chance that each one's own habits imply.
 
-    For two raters the interval uses the large-sample standard error, as R's
-    `DescTools::CohenKappa`. With more, the result is the mean over the pairs who share three
-    or more items (Light's kappa), with a jackknife interval over items.
+    With more than two raters, the result is the mean over the pairs who share three or more
+    items (Light's kappa). The interval is a jackknife over items.
 
     Parameters
     ----------
@@ -250,6 +293,9 @@ def cohen_kappa(
         used still keeps its neighbours apart.
     pair : tuple of two raters, optional
         Compare only these.
+    interval : {"wald"}, optional
+        For two raters, the normal interval from the large-sample standard error, as R's
+        `DescTools::CohenKappa`. It is too narrow on few items.
 
     Returns
     -------
@@ -263,6 +309,7 @@ def cohen_kappa(
     0.4884
     """
     check_choice("weights", weights, WEIGHTS)
+    check_choice("interval", interval, INTERVALS)
     check_confidence(confidence_level)
     ratings = check_ratings(
         data, item=item, rater=rater, value=value, raters=raters, scale=scale, ordered=bool(weights)
@@ -270,6 +317,11 @@ def cohen_kappa(
     name = f"Cohen's kappa ({weights})" if weights else "Cohen's kappa"
     ratings, note = pairable(select_pair(ratings, pair, name))
     if ratings.n_raters != 2:
+        if interval is not None:
+            raise InputError(
+                f"A mean over pairs of raters has no Wald interval. Leave out {keyword('interval')}"
+                f", or name two raters with {keyword('pair')}."
+            )
         statistic = kappa_statistic(ratings, weights)
         return rater_pairs.mean_over_pairs(
             ratings, statistic, f"Mean {name}", note, confidence_level
@@ -287,12 +339,25 @@ def cohen_kappa(
         estimate = 1 - observed / expected
         parts = (1 - estimate) * ((apart @ second)[:, None] + first @ apart) - apart
         error = math.sqrt((shares * (parts - (shares * parts).sum()) ** 2).sum() / count) / expected
-        if confidence_level is not None:
+        if confidence_level is not None and interval == "wald":
             half = critical_value(confidence_level) * error
             low, high = estimate - half, estimate + half
             if low < -1 or high > 1:
                 note = sentences(note, "The interval passes kappa's range: too few items for it.")
             method += "; normal interval from the large-sample standard error"
+        elif confidence_level is not None:
+            one, other = np.divmod(cell.astype(np.int64), size)
+            to_second, to_first, own = apart @ second, first @ apart, apart[one, other]
+            chance = count * (count * expected - to_second[one] - to_first[other]) + own
+            chance = np.where(chance > 1e-12 * count**2 * expected, chance, 0)
+            without = 1 - (count - 1) * ratio(count * observed - own, chance)
+            furthest = float((to_second + to_first)[first + second > 0].max())
+            rare = _with_rare_item(observed, expected, furthest, count, first + second)
+            low, high, remark = jackknife_interval(
+                estimate, without, 2, confidence_level, with_rare=rare
+            )
+            note = sentences(note, remark)
+            method += jackknife_method(count, "item")
         if min(np.count_nonzero(first), np.count_nonzero(second)) == 1:
             note = sentences("One rater never varies, which makes kappa 0 by itself.", note)
     return Kappa(

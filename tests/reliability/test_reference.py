@@ -48,8 +48,9 @@ def test_icc_of_a_complete_table(case):
     table, _, values = case
     for form, expected in (values.get("icc") or values["icc_listwise"]).items():
         assert_fields(
-            reliability.icc(complete_items(table), form=form), expected, estimate="icc",
-            statistic="F", df1="df1", df2="df2", pvalue="p", ci_low="ci_low", ci_high="ci_high",
+            reliability.icc(complete_items(table), form=form, interval="f"), expected,
+            estimate="icc", statistic="F",
+            df1="df1", df2="df2", pvalue="p", ci_low="ci_low", ci_high="ci_high",
         )  # fmt: skip
 
 
@@ -71,7 +72,7 @@ def test_icc_with_missing_cells(case):
 def test_cronbach(case):
     table, _, values = case
     expected = values.get("cronbach_alpha") or values["cronbach_alpha_listwise"]
-    result = reliability.cronbach_alpha(table)
+    result = reliability.cronbach_alpha(table, interval="f")
     assert_fields(
         result, expected, estimate="alpha", ci_low="ci_low", ci_high="ci_high", n_items="n"
     )
@@ -104,7 +105,8 @@ def test_mean_spearman(case):
 def test_concordance(case):
     table, _, values = case
     assert_fields(
-        reliability.concordance(table, pair=first_two(table)), values["lin_ccc"], estimate="ccc",
+        reliability.concordance(table, pair=first_two(table), interval="wald"), values["lin_ccc"],
+        estimate="ccc",
         ci_low="ci_low", ci_high="ci_high", bias_correction="bias_correction", n_items="n",
     )  # fmt: skip
 
@@ -114,7 +116,9 @@ def test_cohen_kappa(case):
     table, scale, values = case
     for name, expected in values["cohen_kappa"].items():
         weights = None if name == "unweighted" else name
-        result = reliability.cohen_kappa(table, weights=weights, scale=scale, pair=first_two(table))
+        result = reliability.cohen_kappa(
+            table, weights=weights, scale=scale, pair=first_two(table), interval="wald"
+        )
         assert_fields(result, expected, estimate="kappa", ci_low="ci_low", ci_high="ci_high")
 
 

@@ -105,7 +105,12 @@ def krippendorff_alpha(
 
 
 def alpha_of(
-    ratings: Ratings, level: str, confidence_level: float | None, unit: str, distance: Any = None
+    ratings: Ratings,
+    level: str,
+    confidence_level: float | None,
+    unit: str,
+    distance: Any = None,
+    inflation: float = 1.0,
 ) -> Estimate:
     """Give alpha of checked ratings. `unit` is the word for what the interval leaves out."""
     ratings, note = pairable(ratings)
@@ -116,7 +121,10 @@ def alpha_of(
         note = sentences(NO_VARIATION, note)
     elif confidence_level is not None:
         size, without = sums.total / ratings.n_items, sums.without_each_unit()
-        low, high, remark = jackknife_interval(estimate, without, size, confidence_level, unit)
+        low, high, remark = jackknife_interval(
+            estimate, without, size, confidence_level, unit,
+            with_rare=sums.with_rare_item, inflation=inflation,
+        )  # fmt: skip
         note = sentences(note, remark)
         method += jackknife_method(len(without), unit)
     note = sentences(BELOW_CHANCE if estimate < 0 else "", note)

@@ -9,6 +9,7 @@ from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.groups import center_within
 from ordinal_affect.core.ratings import Ratings
 from ordinal_affect.reliability.alpha.distances import choose_distance, level_points
+from ordinal_affect.reliability.intervals import rare_item_weight
 
 
 class Disagreement:
@@ -40,6 +41,12 @@ class Disagreement:
     @property
     def alpha(self) -> float:
         return float(self.after_removing(np.zeros(1), np.zeros(1), np.zeros(1))[0])
+
+    @property
+    def with_rare_item(self) -> float:
+        """Alpha with part of an item added, on which all agree at the most outlying level."""
+        size = rare_item_weight(self.counts) * self.total / self.ratings.n_items
+        return float(self.after_removing(-size, 0.0, -2 * size * self.to_all.max()))
 
     def after_removing(self, count: Any, observed: Any, expected: Any) -> Floats:
         """Give alpha once some ratings, and their share of the two sums, are taken away."""

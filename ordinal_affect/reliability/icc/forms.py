@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,11 @@ from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.reliability.icc.bounds import f_quantiles, mls_bounds
+from ordinal_affect.reliability.icc.design_effect import EFFECTIVE_DF, with_effective_df
 from ordinal_affect.reliability.icc.variances import Variances, one_way, two_way
 from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence
 from ordinal_affect.reliability.overlap import NO_VARIATION, left_out, named_raters, require_overlap
+from ordinal_affect.reliability.teams import confounding, separate_teams
 
 # Shrout and Fleiss's names, and McGraw and Wong's.
 FORMS = {
@@ -77,7 +79,7 @@ def icc(
     | ICC3 | ICC(C,1), ICC(3,1) | item / (item + residual) | offsets do not matter |
 
     ICC1k, ICC2k and ICC3k speak of the mean of k ratings: the error is divided by k.
-    A complete table uses the analysis of variance and F intervals, as R's `psych::ICC`.
+    A complete table uses the analysis of variance, as R's `psych::ICC`.
     With missing cells, every rating is used and the variances come from REML, as in
     `lme4::lmer(value ~ (1 | item) + (1 | rater))`.
 
@@ -91,9 +93,11 @@ def icc(
         The k of the forms that average. By default, the harmonic mean of the number of
         ratings per item, which describes the item means that you have.
     interval : {"f", "mls"}, optional
-        For ICC2 and ICC2k: F with Satterthwaite's degrees of freedom (the convention, and the
-        default on a complete table), or the modified large-sample interval (the default with
-        missing cells), which keeps its level when a few raters have large offsets.
+        By default ICC2 and ICC2k have the modified large-sample interval, which keeps its level
+        with few raters, and the other forms the F interval; both with fewer degrees of freedom
+        where the ratings are not normal. "f" is the classical F interval of R and the
+        literature, with Satterthwaite's degrees of freedom for ICC2. "mls" is the modified
+        large-sample interval of ICC2 for normal ratings.
 
     Returns
     -------
@@ -115,8 +119,7 @@ def icc(
         if not form.endswith("k"):
             raise InputError(f"{form} speaks of one rating. Use form='{form}k' with n_averaged.")
     ratings = check_ratings(data, item=item, rater=rater, value=value, raters=raters, scale=scale)
-    variances = _split_variance(ratings, crossed=not form.startswith("ICC1"))
-    return _from_variances(ratings, variances, form, confidence_level, n_averaged, interval)
+    return _forms(ratings, [form], confidence_level, interval, n_averaged)[form]
 
 
 @recorded
@@ -141,20 +144,32 @@ def icc_forms(
     check_confidence(confidence_level)
     check_choice("interval", interval, [None, "f", "mls"])
     ratings = check_ratings(data, item=item, rater=rater, value=value, raters=raters, scale=scale)
-    models = {"1": _split_variance(ratings, crossed=False)}
-    if ratings.raters is not None:
-        models |= dict.fromkeys("23", _split_variance(ratings, crossed=True))
-    return {
-        form: _from_variances(
-            ratings,
-            models[form[3]],
-            form,
-            confidence_level,
-            interval=interval if form[3] == "2" else None,
-        )
-        for form in FORMS
-        if form[3] in models
-    }
+    forms = [form for form in FORMS if ratings.raters is not None or form.startswith("ICC1")]
+    return _forms(ratings, forms, confidence_level, interval)
+
+
+def _forms(
+    ratings: Ratings,
+    forms: list[str],
+    confidence_level: float | None,
+    interval: str | None,
+    n_averaged: float | None = None,
+) -> dict[str, Intraclass]:
+    """Give some forms, fitting the one-way and the two-way model at most once each."""
+    found, caveat = {}, confounding(separate_teams(ratings))
+    for crossed in (False, True):
+        if not (wanted := [form for form in forms if form.startswith("ICC1") != crossed]):
+            continue
+        parts, effective = _split_variance(ratings, crossed=crossed), {}
+        if not isinstance(parts, str) and confidence_level is not None and interval is None:
+            effective = with_effective_df(ratings, parts)
+        for form in wanted:
+            adjusted = effective.get(form.startswith("ICC2"))
+            each = _from_variances(
+                ratings, parts, adjusted, form, confidence_level, n_averaged, interval
+            )
+            found[form] = replace(each, note=sentences(caveat, each.note)) if caveat else each
+    return {form: found[form] for form in forms}
 
 
 def _form(name: str) -> str:
@@ -184,12 +199,16 @@ def _split_variance(ratings: Ratings, *, crossed: bool) -> Variances | str:
 def _from_variances(
     ratings: Ratings,
     parts: Variances | str,
+    adjusted: Variances | None,
     form: str,
     confidence_level: float | None,
-    n_averaged: float | None = None,
-    interval: str | None = None,
+    n_averaged: float | None,
+    interval: str | None,
 ) -> Intraclass:
-    """Give one form of the ICC from components that are already estimated."""
+    """Give one form of the ICC from components that are already estimated.
+
+    `adjusted` holds the same components with the degrees of freedom that the interval is to use.
+    """
     from scipy.special import fdtrc
 
     name, counts = f"{form} = {FORMS[form]}", (ratings.n_items, ratings.n_raters)
@@ -217,19 +236,17 @@ def _from_variances(
         estimate = math.nan
         notes.insert(0, "Undefined: the items' means differ too little for this form.")
     elif confidence_level is not None:
-        down, up = f_quantiles(parts, agreement, confidence_level)
+        down, up = f_quantiles(adjusted or parts, agreement, confidence_level)
         low, high = coefficient(mean_square / down), coefficient(mean_square * up)
         kind = "F interval" + " with Satterthwaite's degrees of freedom" * agreement
         if agreement and interval != "f" and error > 0:
-            bottom, top = (k * r / (1 + (k - 1) * r) for r in mls_bounds(parts, confidence_level))
-            if interval == "mls" or not exact:
-                low, high, kind = min(bottom, estimate), top, "modified large-sample interval"
-            elif bottom < low - 0.05:
-                notes.append(
-                    "With so few raters the usual interval may be too narrow; the modified "
-                    f"large-sample interval reaches down to {bottom:.2f}."
-                )
-        method += f"; {kind}"
+            bottom, top = (
+                k * r / (1 + (k - 1) * r) for r in mls_bounds(adjusted or parts, confidence_level)
+            )
+            # These bounds stop at 0. Below it the raters' offsets hardly matter, and F serves.
+            low, high = min(bottom or min(low, 0.0), estimate), top or min(high, 0.0)
+            kind = "modified large-sample interval"
+        method += f"; {kind}{EFFECTIVE_DF if adjusted else ''}"
     if estimate < 0:
         notes.append("Below zero: the items' means differ less than noise alone would make them.")
     statistic = mean_square / parts.residual if parts.residual else math.inf

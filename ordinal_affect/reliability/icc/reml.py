@@ -1,8 +1,6 @@
 """Restricted maximum likelihood for one or two crossed random intercepts."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.mixed.engine.effects import Effects, Grouping
@@ -13,14 +11,6 @@ from ordinal_affect.mixed.engine.variances import ZERO
 
 # The share of the values' standard deviation below which the noise is lost in rounding.
 _LEAST_NOISE = 3e-5
-
-
-def count_components(first: Ints, second: Ints) -> int:
-    """Count the separate sets of items and raters, which no rating links."""
-    offset = int(first.max()) + 1
-    size = offset + int(second.max()) + 1
-    links = sparse.coo_array((np.ones(len(first), np.int8), (first, second + offset)), (size, size))
-    return int(connected_components(links, directed=False, return_labels=False))
 
 
 def reml(values: Floats, first: Ints, second: Ints | None) -> tuple[float, float, float]:

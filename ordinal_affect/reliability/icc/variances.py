@@ -9,6 +9,7 @@ from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.groups import apart_from, group_mean
 from ordinal_affect.core.ratings import Ratings
 from ordinal_affect.reliability.overlap import is_complete
+from ordinal_affect.reliability.teams import team_codes
 
 MAX_REML_LEVELS = 3_000  # of the smaller of items and raters, whose square matrix is inverted
 
@@ -72,9 +73,9 @@ def two_way(ratings: Ratings) -> Variances | None:
             "analysis of variance", is_exact=True,
         )  # fmt: skip
 
-    from ordinal_affect.reliability.icc.reml import count_components, reml
+    from ordinal_affect.reliability.icc.reml import reml
 
-    parts = count_components(items, raters)
+    parts = int(team_codes(ratings).max()) + 1
     if (df := total - n_items - n_raters + parts) < 1:
         return None
     # Within an item, ratings vary by rater and residual; within a rater, by item and residual;

@@ -79,8 +79,9 @@ def rating_reliability(
         Labels to leave out, such as practice items. The result says that they were.
     all_coefficients : bool, default=False
         Give every coefficient that the data allow.
-    interval : {"f", "mls"}, optional
-        The interval of ICC2 and ICC2k, as in `icc`.
+    interval : {"f", "mls", "wald"}, optional
+        A classical interval in place of the default, for the coefficients that have it: "f" or
+        "mls" as in `icc`, or "wald" for the kappas, Gwet's coefficient and the concordance.
 
     Returns
     -------
@@ -94,6 +95,7 @@ def rating_reliability(
     ('reliable', ['alpha', 'ICC2', 'ICC2k', 'ICC3', 'spearman'])
     """
     check_choice("level", level, [None, *LEVELS])
+    check_choice("interval", interval, [None, "f", "mls", "wald"])
     check_confidence(confidence_level)
     check_choice("raters", raters, [None, "columns", "rows", "counts"])
     if raters is not None and (occasion, order, dimension) != (None, None, None):

@@ -51,28 +51,30 @@ def further_coefficients(
     weights = None if nominal else "quadratic"
     # Only alpha's interval allows for clusters; the others would be too narrow.
     level = confidence_level if ratings.clusters is None else None
+    f, wald = (name if interval == name else None for name in ("f", "wald"))
     wanted: list[tuple[str, bool, Callable[..., Estimate]]] = [
-        ("fleiss", nominal or (everything and discrete), fleiss_kappa),
+        ("fleiss", nominal or (everything and discrete), partial(fleiss_kappa, interval=wald)),
         (
             "cohen",
             pairwise and (nominal or (discrete and (everything or n_raters == 2))),
-            partial(cohen_kappa, weights=weights),
+            partial(cohen_kappa, weights=weights, interval=wald if n_raters == 2 else None),
         ),
         (
             "gwet",
             nominal or (discrete and (everything or dominated)),
-            partial(gwet_ac, weights=weights),
+            partial(gwet_ac, weights=weights, interval=wald),
         ),
         ("spearman", not nominal and (pairwise or is_complete(ratings)), mean_spearman),
         (
             "concordance",
             not nominal and n_raters == 2 and (everything or not discrete),
-            concordance,
+            partial(concordance, interval=wald),
         ),
-        ("cronbach", not nominal and named and everything, cronbach_alpha),
+        ("cronbach", not nominal and named and everything, partial(cronbach_alpha, interval=f)),
         ("kendall", not nominal and named and everything, kendall_w),
     ]
-    found, reasons = {} if nominal else _intraclass(ratings, everything, interval, level), []
+    found = {} if nominal else _intraclass(ratings, everything, None if wald else interval, level)
+    reasons = []
     for key, suits, measure in wanted:
         if suits:
             try:

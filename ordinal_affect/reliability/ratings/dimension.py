@@ -13,6 +13,7 @@ from ordinal_affect.core.groups import cells
 from ordinal_affect.core.ratings import Ratings
 from ordinal_affect.core.scales import level_values
 from ordinal_affect.reliability.alpha.coefficient import krippendorff_alpha
+from ordinal_affect.reliability.alpha.cross_check import recomputed_alpha
 from ordinal_affect.reliability.alpha.distances import level_names
 from ordinal_affect.reliability.overlap import pairable
 from ordinal_affect.reliability.ratings.coefficients import (
@@ -30,6 +31,7 @@ from ordinal_affect.reliability.ratings.order_effects import effects_of_order
 from ordinal_affect.reliability.ratings.result import DimensionReliability
 from ordinal_affect.reliability.ratings.retest import Occasions
 from ordinal_affect.reliability.ratings.slips import misspelt_raters
+from ordinal_affect.reliability.teams import separate_teams
 from ordinal_affect.reliability.thresholds import RELIABLE, verdict
 
 SHOWN_RATERS = 24  # in the tables that have a cell per level or per other rater
@@ -104,11 +106,13 @@ def analyse_dimension(
         n_raters=ratings.n_raters,
         verdict=verdict(alpha.estimate),
         alpha=alpha,
+        alpha_recomputed=recomputed_alpha(paired, level) if distance is None else None,
         coefficients={"alpha": alpha} | others,
         raw_agreement=_raw_agreement(paired),
         left_out=[part for part in (*left_out, unused, *reasons) if part],
         exclusions=exclusions,
         note=misspelt_raters(ratings),
+        teams=separate_teams(ratings),
         raters=raters,
         without_flagged=without_flagged,
         items=items,

@@ -28,8 +28,11 @@ _ROUNDS = 5
 Scores = tuple[Floats, Floats, Floats]
 
 
-def flag_raters(ratings: Ratings, *, nominal: bool) -> np.ndarray:
-    """Give "constant", "random", "reversed" or "" for each rater."""
+def flag_raters(ratings: Ratings, *, nominal: bool, inflation: float = 1.0) -> np.ndarray:
+    """Give "constant", "random", "reversed" or "" for each rater.
+
+    `inflation` multiplies the variance of a rater's agreement, for items that are not independent.
+    """
     raters = ratings.raters
     assert raters is not None
     constant = _constant(ratings, raters)
@@ -40,6 +43,7 @@ def flag_raters(ratings: Ratings, *, nominal: bool) -> np.ndarray:
     suspect = constant
     for _ in range(_ROUNDS):
         found, typical, error = score(~suspect[raters])
+        error = error * inflation**0.5
         opposed = (found < -_SURE * error) & (found < -0.2)
         below = (found < typical - _SURE * error) & (typical > 0.1)
         chance = (found < typical / 2) & (found < np.maximum(_PLAUSIBLE * error, typical / 5))

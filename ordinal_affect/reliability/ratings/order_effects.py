@@ -18,7 +18,12 @@ from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.scales import Scale
-from ordinal_affect.reliability.intervals import NO_INTERVAL, check_confidence, slope_estimate
+from ordinal_affect.reliability.intervals import (
+    NO_INTERVAL,
+    check_confidence,
+    critical_value,
+    slope_estimate,
+)
 from ordinal_affect.reliability.overlap import named_raters, require_overlap
 
 
@@ -46,17 +51,17 @@ class OrderEffects(Result):
 
     @property
     def outcome(self) -> str:
-        """It is "significant" if an interval excludes 0, else "no evidence" or "undefined"."""
+        """It is "significant" if an effect is, by Bonferroni; else "no evidence" or "undefined"."""
         if self._clear():
             return "significant"
         return "no evidence" if self.to_frame()["ci_low"].notna().any() else "undefined"
 
     @property
     def answer(self) -> str:
-        """The effects whose intervals exclude 0."""
+        """The effects that are significant, allowing for there being three."""
         return {
             "significant": f"The intervals suggest that {listing(self._clear())}.",
-            "no evidence": "No effect of order is clear.",
+            "no evidence": "No effect of order is clear, allowing for the three that were tested.",
             "undefined": "The effects of order have no intervals, so none can be judged.",
         }[self.outcome]
 
@@ -83,7 +88,7 @@ class OrderEffects(Result):
         return [
             sentence.format(rising if effect.ci_low > 0 else falling)
             for effect, sentence, rising, falling in findings
-            if effect.ci_low > 0 or effect.ci_high < 0
+            if _is_significant(effect, len(findings))
         ]
 
     def _own_notes(self) -> list[str]:
@@ -91,6 +96,15 @@ class OrderEffects(Result):
 
     def _body(self) -> list[pd.DataFrame | str]:
         return [self.to_frame()[BOUNDS]]
+
+
+def _is_significant(effect: Estimate, n_tests: int) -> bool:
+    """Tell whether the interval excludes 0 once it is widened by Bonferroni's correction."""
+    if math.isnan(effect.ci_low) or effect.confidence_level is None or effect.n_raters is None:
+        return False
+    level, df = effect.confidence_level, effect.n_raters - 1
+    error = (effect.ci_high - effect.estimate) / critical_value(level, df)
+    return abs(effect.estimate) > error * critical_value(1 - (1 - level) / n_tests, df)
 
 
 @recorded
@@ -164,7 +178,9 @@ def effects_of_order(
             nothing = Estimate(math.nan, *NO_INTERVAL, n_items, n_raters, note + "the items.", name)
             return nothing, np.full(len(labels), np.nan)
         outcome = apart_from(items, people, outcome[keep])
-        found = slope_estimate(free, outcome, people, "rater", confidence_level)
+        # An item's fixed effect takes up 1 / m of the noise in each of its m ratings.
+        absorbed = float(np.average(1 / np.bincount(items)[items], weights=free**2))
+        found = slope_estimate(free, outcome, people, "rater", confidence_level, absorbed)
         own = ratio(*(np.bincount(people, free * each, len(labels)) for each in (outcome, free)))
         return replace(found, name=name, n_items=n_items, n_raters=n_raters), own
 

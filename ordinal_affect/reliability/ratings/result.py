@@ -13,8 +13,10 @@ from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
 from ordinal_affect.core.formats import attributed, listing, number, percent
 from ordinal_affect.core.reading import with_reading
 from ordinal_affect.core.result import Result, known, reading_of
+from ordinal_affect.reliability.alpha.cross_check import TOLERANCE
 from ordinal_affect.reliability.ratings.order_effects import OrderEffects
 from ordinal_affect.reliability.ratings.retest import Retest
+from ordinal_affect.reliability.teams import confounding
 from ordinal_affect.reliability.thresholds import RELIABLE, verdict_range
 
 _VERDICTS = {
@@ -49,6 +51,9 @@ class DimensionReliability(Result):
         Where alpha lies against 0.8 and 0.667.
     alpha : Estimate
         The headline: Krippendorff's alpha.
+    alpha_recomputed : float or None
+        The same by the krippendorff package. None for a distance of your own, for ratings that
+        never vary, and past 500 distinct values or 2 million items x values x values.
     coefficients : dict of Estimate
         Alpha and the others that suit the data, under keys such as "ICC2" and "gwet".
     raw_agreement : float
@@ -59,6 +64,8 @@ class DimensionReliability(Result):
         Those of `left_out` that name the raters and items excluded on request.
     note : str
         Raters whose names look like misspellings of each other, if any.
+    teams : DataFrame or None
+        If the raters form teams that share no item, each team's `raters`, counts and `mean`.
     raters : DataFrame or None
         As `rater_diagnostics` gives, flagged raters first and then by `alpha_without`.
     without_flagged : Estimate or None
@@ -86,11 +93,13 @@ class DimensionReliability(Result):
     n_raters: int | None
     verdict: str
     alpha: Estimate
+    alpha_recomputed: float | None
     coefficients: dict[str, Estimate]
     raw_agreement: float
     left_out: list[str]
     exclusions: list[str]
     note: str
+    teams: pd.DataFrame | None
     raters: pd.DataFrame | None
     without_flagged: Estimate | None
     items: pd.DataFrame = field(metadata={"json": False}, repr=False)
@@ -109,6 +118,34 @@ class DimensionReliability(Result):
         return flags[flags != ""]
 
     @property
+    def is_alpha_confirmed(self) -> bool | None:
+        """Whether the krippendorff package gives the same alpha; None if it was not asked."""
+        if self.alpha_recomputed is None:
+            return None
+        return abs(self.alpha_recomputed - self.alpha.estimate) <= TOLERANCE
+
+    @property
+    def confirmation(self) -> str:
+        """That the krippendorff package agrees, or that it was not asked; see also `warnings`."""
+        return {
+            True: "The krippendorff package recomputed alpha, and the two values agree.",
+            None: "The krippendorff package cannot check alpha on these data.",
+            False: "",
+        }[self.is_alpha_confirmed]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What puts the verdict itself in doubt. The answer opens with these."""
+        found = [confounding(self.teams)] if self.teams is not None else []
+        if self.is_alpha_confirmed is False:
+            found.append(
+                f"Do not use this alpha: it is {number(self.alpha.estimate, 9)} here, but "
+                f"{number(self.alpha_recomputed, 9)} by the krippendorff package. One of the two "
+                "programs has a fault; please report it."
+            )
+        return found
+
+    @property
     def of_mean(self) -> Estimate | None:
         """The reliability of an item's mean rating, where there is one."""
         mean = self.coefficients.get("ICC2k") or self.coefficients.get("ICC1k")
@@ -122,7 +159,7 @@ class DimensionReliability(Result):
     @property
     def answer(self) -> str:
         """Whether the labels can be trusted: one rating, then the mean of several."""
-        parts = [_VERDICTS[self.verdict]]
+        parts = [*self.warnings, _VERDICTS[self.verdict]]
         if span := verdict_range(self.alpha):
             parts.append(f"The interval runs {span}, so more items could settle it.")
         if (mean := self.of_mean) and self.verdict != "reliable":
@@ -186,7 +223,7 @@ class DimensionReliability(Result):
         return [*self.left_out, self.note, self.alpha.note, *self.coefficient_notes]
 
     def _body(self) -> list[pd.DataFrame | str]:
-        return [self.to_frame()[[*BOUNDS, "n_items"]], "\n".join(self.findings)]
+        return [self.to_frame()[[*BOUNDS, "n_items"]], "\n".join(self.findings), self.confirmation]
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,7 +262,8 @@ class RatingReliability(Result):
         dimensions = list(self.dimensions.values())
         if len(dimensions) == 1:
             return dimensions[0].answer
-        parts = [
+        parts = attributed({found.name: found.warnings for found in dimensions})
+        parts += [
             sentence.format(listing(names))
             for kind, sentence in _GROUPS.items()
             if (names := [found.name for found in dimensions if found.verdict == kind])
@@ -264,4 +302,7 @@ class RatingReliability(Result):
     def _body(self) -> list[pd.DataFrame | str]:
         table = self.to_frame()[[*BOUNDS, "n_items"]]
         findings = attributed({name: each.findings for name, each in self.dimensions.items()})
+        findings += attributed(
+            {name: [each.confirmation] for name, each in self.dimensions.items()}
+        )
         return [table if len(self.dimensions) > 1 else table.droplevel(0), "\n".join(findings)]

@@ -115,7 +115,7 @@ def trace_reliability(
     sizes = _default_windows(grid) if windows is None else windows
     by_window = {s: main if s == window else measure(lay_grid(checked, s, lag=lag)) for s in sizes}
     by_lag: dict[float | str, dict[str, Estimate]] = {}
-    raters = rater_table(grid, threshold, blocks.span)
+    raters = rater_table(grid, threshold, blocks)
     if lags is None or len(lags):
         half = float(checked.last_times.max()) / 2
         for shift in [each for each in _LAGS if each < half] if lags is None else lags:
@@ -180,7 +180,7 @@ def _notes(grid: Grid, raters: pd.DataFrame, blocks: Blocks | None) -> list[str]
     if blocks is not None and blocks.too_short:
         notes.append(
             f"The traces stay alike for about {blocks.span:.0f} s, and the blocks last only "
-            f"{blocks.seconds:.0f} s, so the intervals may be too narrow. More stimuli or longer "
-            "ones would mend that."
+            f"{blocks.seconds:.0f} s, so the intervals are rough, though widened for it. More "
+            "stimuli or longer ones would mend that."
         )
     return notes

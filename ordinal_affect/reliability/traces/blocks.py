@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordinal_affect.convert.traces.grid import Grid
-from ordinal_affect.core.arrays import Ints
+from ordinal_affect.core.arrays import Floats, Ints
 
 ENOUGH_STIMULI = 5
 _MOST_BLOCKS = 20
@@ -20,6 +20,7 @@ class Blocks:
     per_stimulus: Ints
     span: float
     seconds: float  # the mean length of a block
+    autocorrelation: Floats  # by lag in windows, from 0
 
     @property
     def unit(self) -> str:
@@ -29,6 +30,18 @@ class Blocks:
     def too_short(self) -> bool:
         """Whether neighbouring blocks are so alike that intervals come out narrow."""
         return self.unit != "stimuli" and self.seconds < 2 * self.span
+
+    @property
+    def inflation(self) -> float:
+        """The factor by which a jackknife over blocks understates the variance of an alpha.
+
+        It misses the covariance across the blocks' edges: to first order, the mean lag of the
+        squared autocorrelation (a quarter of the span, if that decays exponentially) over a
+        block's length.
+        """
+        if self.unit == "stimuli":
+            return 1.0
+        return 1 + (1 + 1 / int(self.per_stimulus.sum())) * self.span / (4 * self.seconds)
 
     def of_items(self, grid: Grid) -> Ints:
         """Give the block of each window, whatever the windows' length."""
@@ -44,20 +57,19 @@ def choose_blocks(grid: Grid) -> Blocks:
     """Use whole stimuli if there are enough, and otherwise blocks much longer than the span."""
     shared = np.bincount(grid.item, ~np.isnan(grid.mean)) >= 2
     lengths = np.bincount(grid.item_stimulus, shared, len(grid.n_windows))
-    span, total = correlation_span(grid), lengths.sum()
+    # The span is the number of successive windows that are worth one independent window.
+    correlations = autocorrelation(grid)
+    span, total = float(2 * correlations.sum() - 1), lengths.sum()
     per_stimulus = np.ones(len(lengths), dtype=np.int64)
     if np.count_nonzero(lengths) < ENOUGH_STIMULI:
         wanted = np.clip(total // (_SPANS_PER_BLOCK * span), _FEWEST_BLOCKS, _MOST_BLOCKS)
         per_stimulus = np.maximum(np.rint(wanted * lengths / max(total, 1)), 1).astype(np.int64)
     seconds = grid.window * total / max(per_stimulus[lengths > 0].sum(), 1)
-    return Blocks(per_stimulus, span * grid.window, seconds)
+    return Blocks(per_stimulus, span * grid.window, seconds, correlations)
 
 
-def correlation_span(grid: Grid) -> float:
-    """Give the number of successive windows that are worth one independent window.
-
-    This is 1 + twice the sum of the traces' autocorrelations, up to the first below zero.
-    """
+def autocorrelation(grid: Grid) -> Floats:
+    """Give the traces' pooled autocorrelations, from lag 0 up to the first below zero."""
     scores = np.nan_to_num(grid.normalized("trace-zscore").mean)
     longest = int(grid.n_windows.max())
     products = np.zeros(longest)
@@ -67,6 +79,6 @@ def correlation_span(grid: Grid) -> float:
         power = (np.abs(np.fft.rfft(traces, 2 * length)) ** 2).sum(axis=0)
         products[:length] += np.fft.irfft(power)[:length]
     if products[0] <= 0:
-        return 1.0
+        return np.ones(1)
     positive = products[: np.argmax(np.append(products, 0) <= 0)]
-    return float(2 * positive.sum() / products[0] - 1)
+    return positive / products[0]

@@ -55,7 +55,9 @@ def window_agreement(
     unit = "stimulus" if blocks.unit == "stimuli" else "block"
     for key, values in {"values": grid.mean, "normalized": grid.normalized("zscore").mean}.items():
         if len((ratings := as_ratings(grid, values, block)).values):
-            found[key] = alpha_of(ratings, "interval", confidence_level, unit)
+            found[key] = alpha_of(
+                ratings, "interval", confidence_level, unit, inflation=blocks.inflation
+            )
     if len((signs := as_ratings(grid, window_directions(grid, threshold), block)).values):
         found["direction"] = alpha_of(signs, "nominal", confidence_level, unit)
         found["signed"] = pooled_signed_agreement(signs, confidence_level, unit)

@@ -8,6 +8,7 @@ from ordinal_affect.convert.traces.grid import Grid
 from ordinal_affect.core.arrays import Floats, Ints, ratio
 from ordinal_affect.reliability.ratings.diagnostics import rater_diagnostics
 from ordinal_affect.reliability.ratings.flags import MIN_RATINGS, flag_raters
+from ordinal_affect.reliability.traces.blocks import Blocks
 from ordinal_affect.reliability.traces.coefficients import as_ratings, window_directions
 from ordinal_affect.reliability.traces.direction import matching_pairs
 
@@ -23,7 +24,7 @@ def signed_by(grid: Grid, threshold: Threshold, group: Ints, size: int) -> Float
     return 2 * ratio(np.bincount(group[has], same, size), np.bincount(group[has], others, size)) - 1
 
 
-def rater_table(grid: Grid, threshold: Threshold, span: float) -> pd.DataFrame:
+def rater_table(grid: Grid, threshold: Threshold, blocks: Blocks) -> pd.DataFrame:
     """Describe each rater's windows, and flag traces that look constant, random or reversed."""
     raters = grid.traces.raters
     table = rater_diagnostics(as_ratings(grid, grid.mean, least=1), level="interval")
@@ -31,10 +32,13 @@ def rater_table(grid: Grid, threshold: Threshold, span: float) -> pd.DataFrame:
     table["signed"] = signed_by(grid, threshold, grid.rater, len(raters))
     # The flags take items to be independent, so they see only windows that lie well apart.
     typical = np.median(np.bincount(grid.rater, ~np.isnan(grid.mean)))
-    every = max(min(round(span / grid.window / 2), int(typical / (3 * MIN_RATINGS))), 1)
+    every = max(min(round(blocks.span / grid.window / 2), int(typical / (3 * MIN_RATINGS))), 1)
     spaced = np.where(grid.item % every == 0, grid.normalized("zscore").mean, np.nan)
     ratings = as_ratings(grid, spaced, least=1)
-    flags = pd.Series(flag_raters(ratings, nominal=False), ratings.rater_labels, dtype=object)
+    # Bartlett's factor for the variance of a correlation allows for the likeness that remains.
+    inflation = float(2 * (blocks.autocorrelation[::every] ** 2).sum() - 1)
+    found = flag_raters(ratings, nominal=False, inflation=inflation)
+    flags = pd.Series(found, ratings.rater_labels, dtype=object)
     return table.assign(flag=flags.reindex(raters, fill_value=""))
 
 

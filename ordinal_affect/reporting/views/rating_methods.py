@@ -47,8 +47,19 @@ def methods(dimensions: list[DimensionReliability]) -> str:
             f"Screening for constant, random or reversed answers flagged "
             f"{counted(len(flagged), 'rater')}, whose ratings were kept."
         )
+    if split := [found.name for found in dimensions if found.teams is not None]:
+        which = f" of {listing(split, limit=50)}" if len(split) < len(dimensions) else ""
+        parts.append(
+            f"The raters{which} formed teams that shared no item, so differences between teams "
+            "are confounded with differences between items."
+        )
     parts += dict.fromkeys(remark for found in dimensions for remark in found.exclusions)
     parts.append(f"Coefficients were computed with ordinal_affect {version('ordinal-affect')}.")
+    if confirmed := [found.name for found in dimensions if found.is_alpha_confirmed]:
+        which = f" of {listing(confirmed, limit=50)}" if len(confirmed) < len(dimensions) else ""
+        parts.append(
+            f"Alpha{which} was confirmed with the krippendorff package {version('krippendorff')}."
+        )
     return " ".join(parts)
 
 

@@ -138,7 +138,8 @@ def _order(result: OrderEffects) -> list[Section]:
     table = Table(
         result.to_frame()[BOUNDS].rename_axis("effect"),
         "Effects of order, with item and rater held fixed: the first two in points of the scale, "
-        "the third per point. The intervals are not corrected for there being three.",
+        "the third per point. The verdict is corrected for there being three; the intervals "
+        "are not.",
         headings=_HEADINGS,
     )
     return [Section("Order", [Paragraph(result.answer), table])]
@@ -191,7 +192,8 @@ def _with_intervals(dimensions: list[DimensionReliability]) -> str:
 
 
 def _notes(dimensions: list[DimensionReliability]) -> Bullets:
-    return Bullets(attributed({found.name: found.coefficient_notes for found in dimensions}))
+    notes = {found.name: [found.confirmation, *found.coefficient_notes] for found in dimensions}
+    return Bullets(attributed(notes))
 
 
 def _coefficients(dimensions: list[DimensionReliability]) -> Section:
@@ -295,7 +297,16 @@ def _raters(found: DimensionReliability, illustrated: bool) -> Section:
     if len(raters) > SHOWN_RATERS:
         caption = "Every rater whose agreement with the others is defined."
         drawn.insert(0, Figure(lambda ax: figures.plot_raters(raters, ax=ax), caption))
-    return Section("Raters", [Paragraph(text), table, *drawn * illustrated])
+    return Section("Raters", [Paragraph(text), table, _teams(found), *drawn * illustrated])
+
+
+def _teams(found: DimensionReliability) -> Table | None:
+    if found.teams is None:
+        return None
+    table = found.teams.rename(columns={"raters": "members"})
+    table["members"] = [listing(members, len(members)) for members in table["members"]]
+    caption = "Teams of raters that share no item with one another, the smallest first."
+    return Table(table, caption, formats=_FORMATS, headings=_HEADINGS, max_rows=15)
 
 
 def _items(found: DimensionReliability) -> Section:

@@ -84,8 +84,8 @@ class ReliabilityOptions(
     all_coefficients: bool = option(
         "Give every coefficient that the data allow.", False, kinds="ratings"
     )
-    interval: Literal["f", "mls"] = option(
-        "The interval of ICC2: the F interval, or the modified large-sample one.", kinds="ratings"
+    interval: Literal["f", "mls", "wald"] = option(
+        "A classical interval: f or mls for the ICCs, wald for the kappas.", kinds="ratings"
     )
     time: Name = option("The column of seconds.", role="key", kinds="traces")
     threshold: Distance | str = option(

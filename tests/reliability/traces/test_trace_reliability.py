@@ -58,9 +58,10 @@ def test_cronbachs_alpha_takes_stimuli_as_cases(traces):
         found, left = getattr(result, key), np.log(1 - cronbach(table))
         without = np.log([1 - cronbach(table.drop(name)) for name in table.index])
         assert found.estimate == pytest.approx(cronbach(table))
-        # Symmetric in log(1 - alpha), and at least Student's t times the jackknife's error.
+        # In log(1 - alpha), Student's t times the jackknife's error, and the bias on its side.
         above, below = np.log([1 - found.ci_low, 1 - found.ci_high]) - left
-        assert above == pytest.approx(-below)
+        assert above + below == pytest.approx(4 * (left - without.mean()))
+        above = min(above, -below)
         assert 0.999 < above / (stats.t.ppf(0.975, 4) * 2 * without.std()) < 1.3
 
 
@@ -69,7 +70,9 @@ def test_the_interval_leaves_out_each_stimulus(traces):
     signs = np.sign(binned(traces, 3).groupby("stimulus").diff())
     without = np.arctanh([signed(signs.drop(name)) for name in result.stimuli.index])
     half = stats.t.ppf(0.975, 4) * 2 * without.std()
-    expected = np.tanh(np.arctanh(signed(signs)) + np.array([-half, half]))
+    centre = np.arctanh(signed(signs))
+    corrected = 5 * centre - 4 * without.mean()
+    expected = np.tanh([min(centre, corrected) - half, max(centre, corrected) + half])
     assert_allclose([result.signed.ci_low, result.signed.ci_high], expected)
     assert (result.unit, result.n_units) == ("stimuli", 5)
 

@@ -1,0 +1,26 @@
+"""Alpha once more, by the krippendorff package, as a check on ours."""
+
+import numpy as np
+
+from ordinal_affect.core.ratings import Ratings
+
+# The package holds three arrays of items x values x values, and its ordinal metric is cubic.
+MAX_CELLS, MAX_VALUES = 2_000_000, 500
+TOLERANCE = 1e-8
+
+
+def recomputed_alpha(ratings: Ratings, level: str) -> float | None:
+    """Give the package's alpha, or None if the ratings never vary or are too many for it."""
+    codes, distinct = ratings.coded
+    width = len(distinct)
+    if not 1 < width <= MAX_VALUES or ratings.n_items * width**2 > MAX_CELLS:
+        return None
+    import krippendorff
+
+    counts = np.bincount(ratings.items * width + codes, minlength=ratings.n_items * width)
+    alpha = krippendorff.alpha(
+        value_counts=counts.reshape(-1, width),
+        value_domain=distinct,
+        level_of_measurement=level,  # type: ignore[arg-type]
+    )
+    return float(alpha)
