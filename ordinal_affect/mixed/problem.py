@@ -15,6 +15,7 @@ from ordinal_affect.core.errors import InputError, LimitError, counted, preview
 from ordinal_affect.core.formats import listing
 from ordinal_affect.core.groups import group_variance
 from ordinal_affect.core.reading import assume, note
+from ordinal_affect.core.roles.unused import names_people, refuse_shared_labels
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.mixed.design import Basis, Design, Values
 from ordinal_affect.mixed.engine.effects import Effects, Grouping
@@ -84,6 +85,7 @@ def read_problem(
     parts = [formula.fixed, spread_terms, *(term.effects for term in formula.random)]
     predictors = list(dict.fromkeys(each for part in parts for each in part.variables))
     response, cells = _complete_rows(data, formula, predictors, scale)
+    _check_people(data, formula, list(cells))
     codings, values = _read_predictors(predictors, cells)
     n_rows = len(response)
 
@@ -162,6 +164,13 @@ def _complete_rows(
             column=target,
         )
     return response, cells
+
+
+def _check_people(data: pd.DataFrame, formula: Formula, used: list[Hashable]) -> None:
+    """Items may recur at several sites, but a person's label seldom names one person there."""
+    for name in filter(names_people, (each.column for each in formula.groups)):
+        nested = partial("(1 | {1}:{0})".format, name)
+        refuse_shared_labels(data, data[name], used, "formula", nested)
 
 
 def _read_predictors(

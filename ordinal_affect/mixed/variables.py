@@ -12,6 +12,7 @@ from ordinal_affect.core.columns import numbers, parse_numbers
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.reading import note
+from ordinal_affect.core.roles.categories import refuse_marks
 from ordinal_affect.core.roles.labels import key_codes, spelling
 from ordinal_affect.core.roles.values import refuse_stray_values
 from ordinal_affect.core.scales import Scale, declared_scale, level_values, ordered_values
@@ -141,6 +142,7 @@ def read_predictor(variable: Variable, cells: pd.Series) -> tuple[Coding, Any]:
 
 
 def _read_factor(variable: Variable, cells: pd.Series) -> tuple[Factor, Ints]:
+    refuse_marks(cells.unique().tolist(), cells.name)
     codes, levels = key_codes([cells])
     if len(levels) < 2:
         raise InputError(

@@ -29,6 +29,7 @@ from ordinal_affect.reliability.intervals import (
 )
 from ordinal_affect.reliability.overlap import (
     NO_VARIATION,
+    ONE_ITEM,
     left_out,
     pairable,
     require_overlap,
@@ -192,8 +193,9 @@ def _beyond_chance(
     codes, apart = categories(ratings, weights)
     n_items, sizes, count = ratings.n_items, ratings.sizes, len(apart)
     notes = [left_out(ratings.n_missing)]
-    if count == 1 or (not gwet and len(ratings.coded[1]) == 1):
-        note = sentences(NO_VARIATION, *notes)
+    constant = count == 1 or (not gwet and len(ratings.coded[1]) == 1)
+    if constant or (not gwet and n_items == 1):
+        note = sentences(NO_VARIATION if constant else ONE_ITEM, *notes)
         return Kappa(
             math.nan, *NO_INTERVAL, n_items, ratings.n_raters, note, name, "", confidence_level, 1.0
         )

@@ -7,6 +7,7 @@ from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import InputError, counted, preview, sentences
 from ordinal_affect.core.ratings import Ratings
 
+ONE_ITEM = "Undefined: only one item is rated twice, so there are no items to tell apart."
 NO_VARIATION = (
     "Undefined: every rating is the same, so agreement cannot be told from chance. "
     "Raw agreement is 100%."

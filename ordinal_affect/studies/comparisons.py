@@ -51,7 +51,8 @@ def read_comparisons(parts: list[Any], options: Any, read_table: Callable[[], An
         if isinstance(part, Path):
             note_file(part)
     found = [load_preferences(part) if isinstance(part, Path) else part for part in parts]
-    if len(found) == 1 and not options.given("where by exclude_raters rater anonymous"):
+    changes = options.given("where by exclude_raters rater anonymous")
+    if len(found) == 1 and not changes and options.similar_labels != "merge":
         return found[0]
     tables = [labelled_pairs(y) for y in found]
     if any("trial" in table for table in tables):
@@ -100,7 +101,7 @@ def layout_of(job: Job) -> str:
         return "wins"
     if not fitting:
         listed = ", ".join(map(keyword, named))
-        layouts = "; ".join(", ".join(needed) for needed in LAYOUTS.values())
+        layouts = "; ".join(", ".join(map(keyword, needed)) for needed in LAYOUTS.values())
         raise InputError(
             f"Cannot tell what the table holds from its columns ({preview(job.data.columns, 12)})"
             f"{f' and from {listed}' if listed else ''}. Name "

@@ -208,7 +208,7 @@ def test_annotation_bins_without_their_onsets_are_refused(study):
     bins = pd.DataFrame({"stimulus": ["a", "a", "b"], "start": [0, 3, 0], "end": [3, 6, 3]})
     with pytest.raises(oa.InputError, match="Place them with onsets"):
         extract_study(study, windows=bins)
-    with pytest.raises(oa.InputError, match="Give onsets"):
+    with pytest.raises(oa.InputError, match="Place them with onsets"):
         oa.extract_features(oa.read_e4(study / "01"), windows=bins)
 
 

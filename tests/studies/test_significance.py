@@ -1,5 +1,7 @@
 """Choosing a test from a design."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -119,3 +121,24 @@ def test_nemenyi_stands_in_when_every_subject_agrees(long):
 def test_a_design_that_does_not_fit_is_refused(long, design, message):
     with pytest.raises(InputError, match=message):
         analyse_significance(long, **design)
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_a_margin_asks_for_two_one_sided_tests(analyse, wide, long, paired, tmp_path):
+    long.drop(columns=[] if paired else "subject").to_csv(tmp_path / "long.csv", index=False)
+    settings = {"paired": paired, "level": "interval", "margin": 1.5, "conditions": ["b", "a"]}
+    found = analyse("significance", tmp_path / "long.csv", **settings)
+    test = stats.ttest_rel if paired else partial(stats.ttest_ind, equal_var=False)
+    above = test(wide.b + 1.5, wide.a, alternative="greater").pvalue
+    below = test(wide.b - 1.5, wide.a, alternative="less").pvalue
+    assert found["test"]["pvalue"] == pytest.approx(max(above, below))
+    assert found["test"]["effect_size"] == pytest.approx((wide.b - wide.a).mean())
+    assert found["outcome"] == "equivalent"
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"), [(TWO, "level='interval'"), ({"level": "interval"}, "got 3")]
+)
+def test_a_margin_needs_two_means(long, settings, words):
+    with pytest.raises(InputError, match=words):
+        analyse_significance(long, paired=True, margin=1, **settings)

@@ -235,3 +235,46 @@ def test_groups_that_each_number_their_people_from_one_are_told_to_name_both_col
         oa.significance.rm_anova(table, within="phase", between="arm")
     found = analyse("significance", "arms.csv", subject=["arm", "subject"], **design)
     assert found["test"]["effects"][0]["df2"] == 14
+
+
+def test_one_item_has_no_reliability(analyse, tmp_path):
+    path = tmp_path / "one.csv"
+    pd.DataFrame({"item": "a", "rater": list("xyz"), "value": [3, 3, 4]}).to_csv(path, index=False)
+    assert analyse("reliability", path)["answer"] == "Agreement is undefined for these ratings."
+    assert np.isnan(oa.fleiss_kappa(pd.read_csv(path)).estimate)
+
+
+def test_a_preference_file_s_spellings_are_merged_on_request(analyse, tmp_path):
+    with oa.keeping(similar_labels=True):
+        oa.from_pairs(["a", "A", "a", "b"], ["b", "b", "b", "a"]).save(tmp_path / "y.prefs")
+    assert analyse("scale", tmp_path / "y.prefs")["reading"]["counts"]["items"] == 3
+    merged = analyse("scale", tmp_path / "y.prefs", similar_labels="merge")
+    assert merged["reading"]["counts"]["items"] == 2
+
+
+def test_codes_for_traces_that_are_already_checked_are_refused():
+    table = pd.DataFrame({"stimulus": "a", "rater": "x", "time": [0, 1, 2], "value": [3, 0, 4]})
+    with pytest.raises(oa.InputError, match="already checked"):
+        oa.convert.check_traces(oa.convert.check_traces(table), missing=[0])
+
+
+def test_labels_that_were_kept_apart_stay_apart_in_a_model():
+    rng = np.random.default_rng(0)
+    with oa.keeping(similar_labels=True):
+        y = oa.from_ratings(rng.integers(5, size=60), groups=["1", "01", "2"] * 20)
+    model = oa.OrdinalRegression(random_intercept=True).fit(rng.normal(size=(60, 2)), y)
+    assert len(model.raters_) == 3
+
+
+@pytest.mark.filterwarnings("ignore::ordinal_affect.core.errors.OrdinalAffectWarning")
+def test_a_mixed_model_s_columns_are_checked_by_their_roles():
+    rng = np.random.default_rng(0)
+    site, rater, song = np.indices((2, 6, 8)).reshape(3, -1)
+    data = pd.DataFrame({"site": site, "rater": rater, "song": song, "y": rng.normal(size=96)})
+    with pytest.raises(oa.InputError, match=r"\(1 \| site:rater\)"):
+        oa.mixed_model(data, "y ~ 1 + (1 | rater) + (1 | song)", family="gaussian")
+    model = oa.mixed_model(data, "y ~ 1 + (1 | site:rater) + (1 | song)", family="gaussian")
+    assert model.n_levels == {"site:rater": 12, "song": 8}
+    data["mode"] = np.array(["major", "minor", "n/a", "minor"])[song % 4]
+    with pytest.raises(oa.InputError, match="'n/a', which usually marks a missing"):
+        oa.mixed_model(data, "y ~ mode + (1 | song)", family="gaussian")

@@ -109,6 +109,11 @@ def check_traces(
     array([0.5])
     """
     if isinstance(traces, Traces):
+        if len(column_names(missing)) or len(column_names(exclude_raters)):
+            raise InputError(
+                f"These traces are already checked, so {keyword('missing')} and "
+                f"{keyword('exclude_raters')} come too late. Give them with the table."
+            )
         return traces
     if len(column_names(exclude_raters)):
         codes, everyone = label_codes(_labels(traces, rater, "rater", stimulus))

@@ -1,6 +1,6 @@
 """Columns that have no role, but would change the answer if they had theirs."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 import pandas as pd
 
@@ -20,6 +20,9 @@ _COUNTED = {"n", "number", "of", "total", "vote", "win", "pair", "pairs", "chose
 _COUNTED |= {"people", "participants", "responses", "answers", "judgements", "judgments", "choices"}
 _PLACES = {"site", "lab", "laboratory", "centre", "center", "cohort", "school", "hospital"}
 _PLACES |= {"clinic", "institution", "university", "campus", "city", "study", "experiment"}
+_PEOPLE = {"subject", "subj", "participant", "person", "pid", "rater", "annotator", "judge"}
+_PEOPLE |= {"listener", "viewer", "observer", "player", "worker", "user", "patient", "coder"}
+_OF_LABELS = {"id", "name", "code", "no", "nr"}
 _MOST_PLACES = 200
 
 
@@ -60,7 +63,27 @@ def person_column(
     people = label_column(data, names, role)
     if people.dtype.kind == "O":
         refuse_summary_raters(pd.Index(people.dropna().unique()))
-    for name, places in _unused(data, [names, *used], _PLACES, {"id", "name", "code", "no", "nr"}):
+    refuse_shared_labels(
+        data, people, [names, *used], role, lambda site: keyword(role, [site, *column_names(names)])
+    )
+    return people
+
+
+def names_people(name: Hashable) -> bool:
+    """Tell whether a column's name says that it labels people."""
+    parts = set(words(name))
+    return bool(parts & _PEOPLE) and parts <= _PEOPLE | _OF_LABELS
+
+
+def refuse_shared_labels(
+    data: pd.DataFrame,
+    people: pd.Series,
+    used: Iterable[Columns | None],
+    setting: str,
+    with_site: Callable[[Hashable], str],
+) -> None:
+    """Refuse people who occur at several unused sites. `with_site` says how to name both."""
+    for name, places in _unused(data, used, _PLACES, _OF_LABELS):
         if places.nunique() > _MOST_PLACES:
             continue
         seen = pd.DataFrame({"person": people.array, "place": places.array}).dropna()
@@ -69,10 +92,8 @@ def person_column(
             raise SharedLabelsError(
                 f"{preview(again, 3)} in column {people.name!r} occurs under more than one "
                 f"{name!r}. If each {name!r} numbers its own people, name both columns: "
-                f"{keyword(role, [name, *column_names(names)])}. If these are the same people, "
-                f"{_way_to_ignore(name)}.",
+                f"{with_site(name)}. If these are the same people, {_way_to_ignore(name)}.",
                 column=name,
-                setting=role,
+                setting=setting,
                 values=again,
             )
-    return people

@@ -17,7 +17,7 @@ from ordinal_affect.core.columns import (
     select_columns,
     table_numbers,
 )
-from ordinal_affect.core.conduct import keyword
+from ordinal_affect.core.conduct import keeping, keyword
 from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.roles.labels import Columns, label_codes, label_column, same_division
 from ordinal_affect.core.roles.unused import person_column
@@ -133,7 +133,8 @@ def read_design(
     if table.ndim == 2:
         X, names = table_numbers(table), [str(name) for name in table.columns]
         refuse_stray_features(X, names, table.index)
-    codes = None if y.stimulus is None else label_codes(pd.Series(y.stimulus))[0]
+    with keeping(similar_labels=True):  # checked when the preferences were built
+        codes = None if y.stimulus is None else label_codes(pd.Series(y.stimulus))[0]
     return Design(X, names, y, rated, codes, y.start, data[labels], roles)
 
 

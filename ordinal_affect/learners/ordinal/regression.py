@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import as_series
+from ordinal_affect.core.conduct import keeping
 from ordinal_affect.core.errors import InputError, LimitError, counted, preview, warn
 from ordinal_affect.core.roles.labels import label_codes
 from ordinal_affect.core.scales import Scale
@@ -302,7 +303,8 @@ def _n_groups(target: Target) -> int:
 def _raters(target: Target, rater: Any) -> tuple[Ints, NDArray[Any]]:
     y = target.preferences
     labels = pd.Series(y.groups) if rater is None else per_row(rater, y, "rater")
-    codes, raters = label_codes(labels[target.used])
+    with keeping(similar_labels=rater is None):  # groups were checked when y was built
+        codes, raters = label_codes(labels[target.used])
     if len(raters) < 2 or (len(raters) == len(codes) and target.weight.max() <= 1):
         raise InputError(
             "A random intercept needs two raters or more, some with several ratings; got "

@@ -21,7 +21,7 @@ from ordinal_affect.reliability.intervals import (
     jackknife_interval,
     jackknife_method,
 )
-from ordinal_affect.reliability.overlap import NO_VARIATION, pairable
+from ordinal_affect.reliability.overlap import NO_VARIATION, ONE_ITEM, pairable
 
 BELOW_CHANCE = (
     "Below zero: ratings of one item differ more than ratings of different items do. "
@@ -119,6 +119,8 @@ def alpha_of(
     estimate, (low, high) = sums.alpha, NO_INTERVAL
     if math.isnan(estimate):
         note = sentences(NO_VARIATION, note)
+    elif ratings.n_items == 1:
+        estimate, note = math.nan, sentences(ONE_ITEM, note)
     elif confidence_level is not None:
         size, without = sums.total / ratings.n_items, sums.without_each_unit()
         low, high, remark = jackknife_interval(

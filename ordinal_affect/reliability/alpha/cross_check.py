@@ -10,10 +10,10 @@ TOLERANCE = 1e-8
 
 
 def recomputed_alpha(ratings: Ratings, level: str) -> float | None:
-    """Give the package's alpha, or None if the ratings never vary or are too many for it."""
+    """Give the package's alpha, or None if alpha is undefined or the ratings are too many."""
     codes, distinct = ratings.coded
     width = len(distinct)
-    if not 1 < width <= MAX_VALUES or ratings.n_items * width**2 > MAX_CELLS:
+    if not (1 < width <= MAX_VALUES and 1 < ratings.n_items <= MAX_CELLS / width**2):
         return None
     import krippendorff
 

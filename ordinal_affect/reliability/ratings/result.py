@@ -52,8 +52,8 @@ class DimensionReliability(Result):
     alpha : Estimate
         The headline: Krippendorff's alpha.
     alpha_recomputed : float or None
-        The same by the krippendorff package. None for a distance of your own, for ratings that
-        never vary, and past 500 distinct values or 2 million items x values x values.
+        The same by the krippendorff package. None for a distance of your own, where alpha is
+        undefined, and past 500 distinct values or 2 million items x values x values.
     coefficients : dict of Estimate
         Alpha and the others that suit the data, under keys such as "ICC2" and "gwet".
     raw_agreement : float

@@ -29,7 +29,7 @@ def analyse_significance(data: Any, **options: Any) -> Any:
     Unpaired data get `mann_whitney` or `kruskal_wallis`. Paired data get `wilcoxon` (`mcnemar` if
     binary) or `friedman`; at the interval level, `paired_t_test` or `rm_anova`; and folds of a
     cross-validation get `corrected_t_test`. With `stimulus`, any design gets the `mixed_model` that
-    suits it.
+    suits it. With `margin`, two conditions get `equivalence_test`.
 
     Parameters
     ----------
@@ -73,9 +73,15 @@ def _test(data: pd.DataFrame, options: SignificanceOptions) -> SignificanceAnaly
     is_mixed = options.stimulus is not None and options.stimuli == "random"
     if is_mixed:
         reason = f"It cannot apply to a mixed model, only with {keyword('stimuli', 'fixed')}."
-        refuse(dict.fromkeys(options.given("aggregate n_train n_test posthoc"), reason))
+        refuse(dict.fromkeys(options.given("aggregate margin n_train n_test posthoc"), reason))
     else:
         _check_design(paired, level, is_factorial, bool(folds))
+        if options.margin is not None and (level != "interval" or is_factorial or folds):
+            raise InputError(
+                f"{keyword('margin')} compares two means, in one column of conditions and not over "
+                f"folds. If equal steps mean the same, give {keyword('level', 'interval')}.",
+                setting="margin",
+            )
     settings = {name: getattr(options, name) for name in _OF_TABLE.split()}
     if options.columns is not None:
         settings["columns"] = select_columns(data, options.columns, "columns")
@@ -93,12 +99,17 @@ def _test(data: pd.DataFrame, options: SignificanceOptions) -> SignificanceAnaly
         from ordinal_affect.significance.mixed import mixed_test
 
         test, reason = mixed_test(seen, level, options.correction, confidence_level)
+    elif not paired and options.margin is not None:
+        test, reason = _test_equivalence(_samples(seen), options)
     elif not paired:
         test, reason = _test_groups(seen, better, shared)
     else:
         blocks = read_blocks(used, seen.subject, seen.factors, seen.value, roles=("subject", ""))
         used = used[blocks.is_complete[blocks.block_codes]]
-        if folds or (blocks.values[0].size == 2 and not is_factorial):
+        if options.margin is not None:
+            test, reason = _test_equivalence(list(blocks.values.T), options)
+            test = _of_blocks(test, blocks)
+        elif folds or (blocks.values[0].size == 2 and not is_factorial):
             folds = {"n_train": options.n_train, "n_test": options.n_test} if folds else {}
             test, reason = _test_pairs(blocks, seen.is_binary, level, folds, confidence_level)
         elif level == "interval":
@@ -149,22 +160,43 @@ def _test_groups(seen: Observations, better: str | None, shared: dict[str, Any])
             f"There are {n_groups} conditions with different subjects in each, so all values are "
             "ranked together (Kruskal-Wallis), which needs only their order.",
         )
-    x, y = (table[seen.value][table[factor].cat.codes == code] for code in (0, 1))
     return (
-        significance.mann_whitney(x, y, confidence_level=shared["confidence_level"]),
+        significance.mann_whitney(*_samples(seen), confidence_level=shared["confidence_level"]),
         "There are two conditions with different subjects in each, so all values are ranked "
         "together (Mann-Whitney), which needs only their order.",
     )
 
 
+def _samples(seen: Observations) -> list[Any]:
+    return [each for _, each in seen.table.groupby(seen.factors, observed=True)[seen.value]]
+
+
+def _test_equivalence(samples: list[Any], options: SignificanceOptions) -> Choice:
+    _require_two("An equivalence test", len(samples))
+    settings: Any = options.given("margin paired confidence_level")
+    return (
+        significance.equivalence_test(*samples, **settings),
+        "A margin was declared, so two one-sided t-tests (TOST) ask whether the difference in "
+        "means lies within it.",
+    )
+
+
+def _require_two(test: str, n_conditions: int) -> None:
+    if n_conditions != 2:
+        raise InputError(
+            f"{test} compares two conditions; got {n_conditions}. Name two of them as "
+            f"{keyword('conditions')}."
+        )
+
+
+def _of_blocks(test: HypothesisTest, blocks: Blocks) -> HypothesisTest:
+    return replace(test, n_dropped=len(blocks.dropped), note=sentences(blocks.note, test.note))
+
+
 def _test_pairs(
     blocks: Blocks, is_binary: bool, level: str, folds: dict[str, Any], confidence_level: float
 ) -> Choice:
-    if blocks.values.shape[1] != 2:
-        raise InputError(
-            f"The corrected t-test compares two conditions; got {blocks.values.shape[1]}. "
-            f"Name two of them as {keyword('conditions')}."
-        )
+    _require_two("The corrected t-test", blocks.values.shape[1])
     x, y = blocks.values.T
     opening = "Each subject was measured in both of two conditions"
     if folds:
@@ -182,8 +214,7 @@ def _test_pairs(
     else:
         test = significance.wilcoxon(x, y, confidence_level=confidence_level)
         reason = f"{opening}, so the differences are ranked (Wilcoxon), which assumes no normality."
-    dropped = len(blocks.dropped)
-    return replace(test, n_dropped=dropped, note=sentences(blocks.note, test.note)), reason
+    return _of_blocks(test, blocks), reason
 
 
 def _test_means(seen: Observations, shared: dict[str, Any]) -> Choice:

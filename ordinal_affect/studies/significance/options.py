@@ -41,6 +41,9 @@ class SignificanceOptions(ReportOptions, AnnotationOptions):
     level: Literal["ordinal", "interval"] = option(
         "Test ranks, or declare that equal steps mean the same and test means.", "ordinal"
     )
+    margin: Positive = option(
+        "Test whether two conditions' means are equivalent: closer than this, in the values' units."
+    )
     aggregate: Literal["mean", "median"] = option(
         "How to reduce a subject's several values in one condition."
     )
