@@ -11,8 +11,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.impute import SimpleImputer
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -20,7 +18,7 @@ import ordinal_affect as oa
 from ordinal_affect.datasets.raters import on_scale
 from ordinal_affect.datasets.simulation import smooth_paths
 from ordinal_affect.evaluation import Method
-from ordinal_affect.evaluation.recommended import recommended_ranker
+from ordinal_affect.evaluation.recommended import recommended_ranker, regression_twin
 from ordinal_affect.features import TemporalContext
 from ordinal_affect.learners import BlendRanker
 
@@ -154,15 +152,6 @@ def real_tables(folder):
     yield "Stress, evenly spaced", even, {"target": "stress", "time": "time"}
 
 
-def regression_twin(time):
-    """The recommended pipeline, learning centred ratings under the matching penalties."""
-    linear = oa.PointwiseRanker(Ridge(250), center=True)
-    kernel = make_pipeline(
-        Nystroem(n_components=300, random_state=0), oa.PointwiseRanker(Ridge(25), center=True)
-    )
-    return recommended_ranker(time=time).set_params(blend=BlendRanker([linear, kernel]))
-
-
 def real():
     """Set the frozen pipeline beside the tuned baselines and the controls, in the same folds."""
     warnings.simplefilter("ignore", oa.OrdinalAffectWarning)
@@ -171,7 +160,7 @@ def real():
         # All are put in one family, and on the other side from the recommended ranker, so that
         # it is tested against each of them.
         rivals = {
-            "the same, as regression": regression_twin(time),
+            "the same, as regression": regression_twin(recommended_ranker(time=time)),
             "the same, without context": recommended_ranker(),
         }
         methods = {

@@ -1,9 +1,14 @@
 """One pipeline for those who do not want to choose."""
 
+import warnings
 from collections.abc import Hashable, Sequence
+from typing import Any
 
+from sklearn.base import clone
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ordinal_affect.core.columns import fold
@@ -11,6 +16,7 @@ from ordinal_affect.core.errors import InputError
 from ordinal_affect.features.personal.context import TemporalContext
 from ordinal_affect.features.personal.scaler import SubjectScaler
 from ordinal_affect.learners.blend import BlendRanker
+from ordinal_affect.learners.pointwise import PointwiseRanker
 from ordinal_affect.learners.ranksvm import RankSVM
 
 RECOMMENDED = "recommended"
@@ -74,3 +80,22 @@ def recommended_ranker(
         )
         steps.insert(0, ("context", context))
     return Pipeline(steps)
+
+
+class _Landmarks(Nystroem):
+    """Takes every row when there are fewer than `n_components`, as `RankSVM` does: unsaid."""
+
+    def fit(self, X: Any, y: Any = None) -> Any:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            return super().fit(X, y)
+
+
+def regression_twin(recommended: Pipeline) -> Pipeline:
+    """Give the same pipeline, learning centred ratings under the matching penalties."""
+    linear, curved = recommended["blend"].rankers
+    first, second = (
+        PointwiseRanker(Ridge(1 / (4 * ranker.C)), center=True) for ranker in (linear, curved)
+    )
+    kernel = _Landmarks(n_components=curved.n_components, random_state=curved.random_state)
+    twin: Pipeline = clone(recommended)
+    return twin.set_params(blend__rankers=[first, make_pipeline(kernel, second)])

@@ -310,6 +310,8 @@ def test_the_recommended_learner_is_the_function_s(cli):
         table, methods="recommended", time="time", stimulus="stimulus", cv=2, **LEARN
     )
     assert found.scores["recommended"].mean() > 0.55
+    # The pipeline's gain is not credited to the ordinal labels.
+    assert "recommended as regression" in found.differences["baseline"].tolist()
 
 
 @pytest.mark.parametrize(

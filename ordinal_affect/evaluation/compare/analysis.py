@@ -25,7 +25,12 @@ from ordinal_affect.evaluation.compare.methods import Arm, Method, choose_arms
 from ordinal_affect.evaluation.compare.result import Comparison
 from ordinal_affect.evaluation.compare.scoring import CONTROLS, TRIVIAL, Scoring
 from ordinal_affect.evaluation.metrics import formulas
-from ordinal_affect.evaluation.recommended import RECOMMENDED, is_recommended, recommended_ranker
+from ordinal_affect.evaluation.recommended import (
+    RECOMMENDED,
+    is_recommended,
+    recommended_ranker,
+    regression_twin,
+)
 from ordinal_affect.evaluation.splitters.folds import (
     Fold,
     as_splitter,
@@ -194,7 +199,10 @@ def compare(
 
 
 def _with_recommended(methods: Any, design: Design, random_state: int) -> Any:
-    """Put `recommended_ranker`, told of this design's columns, in place of its name."""
+    """Put `recommended_ranker`, told of this design's columns, in place of its name.
+
+    Its context and ranks help whatever it learns from, so it meets a regression that has them too.
+    """
     entries = methods.values() if isinstance(methods, Mapping) else column_names(methods)
     if not any(map(is_recommended, entries)):
         return methods
@@ -206,9 +214,11 @@ def _with_recommended(methods: Any, design: Design, random_state: int) -> Any:
         subject, *time, recording=stimulus if restarts else None, random_state=random_state
     )
     method = Method(ranker, ordinal=True, linear=False, name=RECOMMENDED)
+    twin = Method(regression_twin(ranker), linear=False, name=f"{RECOMMENDED} as regression")
+    filled = [*(method if is_recommended(entry) else entry for entry in entries), twin]
     if isinstance(methods, Mapping):
-        return {name: method if is_recommended(entry) else entry for name, entry in methods.items()}
-    return [method if is_recommended(entry) else entry for entry in entries]
+        return dict(zip([*methods, twin.name], filled, strict=True))
+    return filled
 
 
 def _usable(design: Design, folds: list[Fold]) -> tuple[list[Fold], list[int], list[str]]:

@@ -15,6 +15,7 @@ from ordinal_affect import learners
 from ordinal_affect.core.columns import column_names, fold
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.evaluation.recommended import RECOMMENDED, is_recommended
+from ordinal_affect.learners.blend import BlendRanker
 from ordinal_affect.learners.pointwise import PointwiseRanker
 from ordinal_affect.learners.wrapping import is_linear, seeded_clone
 
@@ -242,6 +243,9 @@ def _spelled_out(entry: str, known: Sequence[str]) -> Sequence[str]:
 
 def _learns(ranker: Any) -> str:
     last = last_step(ranker)
+    if isinstance(last, BlendRanker):
+        kinds = set(map(_learns, last.rankers))
+        return "centered" if kinds == {"centered"} else "pairs"
     if isinstance(last, PointwiseRanker):
         if is_classifier(last.estimator):
             return "classification"
