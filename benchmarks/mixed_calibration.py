@@ -85,7 +85,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--family", choices=RESPONSES, default="ordinal")
     parser.add_argument("--studies", type=int, default=2000, help="a quarter as many for power")
-    parser.add_argument("--in-r", type=int, default=200, help="studies, of the first two designs")
+    parser.add_argument("--in-r", type=int, default=200, help="studies, of the first design")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     print(
@@ -98,7 +98,7 @@ def main():
         null = fits(design, arguments.family, 0, arguments.studies)
         real = fits(design, arguments.family, EFFECT, arguments.studies // 4)
         in_clmm = ["", ""]
-        if RSCRIPT and arguments.in_r and arguments.family == "ordinal" and design in DESIGNS[:2]:
+        if RSCRIPT and arguments.in_r and arguments.family == "ordinal" and design == DESIGNS[0]:
             in_clmm = [f"{clmm_rejects(design, size, arguments.in_r):.0%}" for size in (0, EFFECT)]
         cells = [*map(str, design), f"{null.rejects:.1%}", f"{null.z:.1%}", in_clmm[0]]
         cells += [f"{real.rejects:.0%}", f"{real.z:.0%}", in_clmm[1], f"{real.effect:.0%}"]

@@ -12,6 +12,8 @@ _REMEMBERED_STEPS = 4
 _ROUGH_STEPS = 25
 _MOST_ROUNDS = 4
 _LONGEST_STEP = 3.0
+# Within this distance a rough Hessian is used again.
+_NEAR = 0.02
 # Makes `minimise` stop within 1e-4 standard errors of the maximum, however many rows there are.
 _SIZE = 1e3
 # The tolerance for the modes, far from the maximum.
@@ -95,10 +97,11 @@ class _Differences:
 
 
 class _Search:
-    """Quasi-Newton steps: each point's rough Hessian, corrected by the last few steps (BFGS)."""
+    """Quasi-Newton steps: a rough Hessian, corrected by the last few steps (BFGS)."""
 
     def __init__(self, start: Point) -> None:
         self.latest = start
+        self.rough, self.rough_at = start.rough_hessian(), start.parameters
         self.path: list[tuple[Floats, Floats]] = []
 
     def run(self) -> Point:
@@ -121,7 +124,9 @@ class _Search:
             local = _Differences(point)
             hessian = local.inverse_basis.T @ local.hessian @ local.inverse_basis
         else:
-            hessian = self._corrected(point.rough_hessian())
+            if not np.abs(point.parameters - self.rough_at).max(initial=0) < _NEAR:
+                self.rough, self.rough_at = point.rough_hessian(), point.parameters
+            hessian = self._corrected(self.rough.copy())
         bends, axes = np.linalg.eigh(np.nan_to_num(hessian))
         along = point.gradient @ axes / np.maximum(np.abs(bends), 1e-10)
         return axes @ np.clip(along, -_LONGEST_STEP, _LONGEST_STEP)
