@@ -14,8 +14,9 @@ _MOST_ROUNDS = 4
 _LONGEST_STEP = 3.0
 # Within this distance a rough Hessian is used again.
 _NEAR = 0.02
-# Makes `minimise` stop within 1e-4 standard errors of the maximum, however many rows there are.
-_SIZE = 1e3
+# The squared distance from the maximum, in standard errors, at which a search ends. With this
+# `_SIZE`, `minimise` ends there too, however many rows there are.
+_LEAST_GAIN, _SIZE = 1e-9, 1e3
 # The tolerance for the modes, far from the maximum.
 LOOSEST = 1e-3
 # The step of the differences, in standard errors.
@@ -149,4 +150,6 @@ class _Trial:
         self.search, self.point, self.loss = search, point, point.settled_loss()
 
     def newton(self) -> tuple[Floats, Floats]:
-        return self.point.gradient, self.search.step_from(self.point)
+        gradient, step = self.point.gradient, self.search.step_from(self.point)
+        # A step of 0 ends the search at once, where a tiny one would cost another point.
+        return gradient, step * (gradient @ step >= _LEAST_GAIN)
