@@ -190,6 +190,7 @@ def votes(size):
 def rankings(n_rankings, length):
     shown = names(np.random.default_rng(0), (n_rankings, length), 10_000)
     data = shown.stack().rename_axis(["ranking", "rank"]).rename("item").reset_index()
+    data["rank"] += 1
 
     def looped():
         lists = data.sort_values("rank").groupby("ranking")["item"].agg(list)

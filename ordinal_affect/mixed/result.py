@@ -187,7 +187,7 @@ class MixedModel(Result):
         pvalues = self.tests["pvalue"]
         if (pvalues < SIGNIFICANCE_LEVEL).any():
             return "significant"
-        if not self.converged or self.separated or (len(pvalues) and pvalues.isna().all()):
+        if not self.converged or self.separated or pvalues.isna().any():
             return "undefined"
         return "no evidence" if len(pvalues) else "described"
 
@@ -249,7 +249,8 @@ class MixedModel(Result):
             f"The design allows a random slope of {listing(slopes)}, which the formula lacks. If "
             "that effect differs between those levels, its test rejects too often.": slopes,
             f"The data cannot tell {listing(not_tested)} from the other terms, so there is no "
-            "test.": len(not_tested),
+            "test. If a combination of levels has no data, leave out the interaction, or make one "
+            "factor of the combinations.": len(not_tested),
         }
         return [*self._cautions(), *(text for text, applies in notes.items() if applies)]
 

@@ -1,6 +1,7 @@
 """The tables of a fitted model."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -53,17 +54,28 @@ def term_tests(fitted: Fitted, problem: Problem) -> pd.DataFrame:
     """Test each term, averaged over the other factors and at the mean of the other numbers.
 
     With every column centred, a term's coefficients are those averages, whatever the reference
-    levels. Its test then asks what those columns add to all the others.
+    levels. Its test then asks what those columns add to all the others, and to a constant. Where
+    a combination of levels has no data, some of those averages do not exist, and there is no test.
     """
     design, basis = fitted.structure.design, fitted.structure.basis
     columns = _centred_columns(problem)
     term_of = np.repeat(np.arange(len(design.parts)), design.widths)
     is_present = np.bincount(term_of, basis.kept)[term_of] > 0
     on_estimates, tests = fitted.estimates.placement.T, {}
+    # Without an intercept, a factor's columns hold the constant, which is no effect of it.
+    constant = problem.fixed.mean(axis=0)[:, None]
+    constant = constant[:, : int(np.isclose((constant**2).sum(), 1, rtol=1e-9))]
     for index, term in enumerate(design.parts):
         if term:
             own = term_of == index
-            rows = _what_it_adds(columns[:, own & is_present], columns[:, ~own & is_present])
+            higher = np.array([set(term) < set(other) for other in design.parts])[term_of]
+            tested = columns[:, own & is_present]
+            others = np.hstack([constant, columns[:, ~own & is_present]])
+            rows = _what_it_adds(tested, others)
+            if higher.any() and not basis.kept.all():
+                beside = np.hstack([constant, columns[:, ~own & ~higher & is_present]])
+                whole = len(_left_open(beside)) - len(_left_open(np.hstack([beside, tested])))
+                rows = rows[: len(rows) * (len(rows) >= whole)]
             tests[term_label(term)] = fitted.estimates.joint_test(rows @ on_estimates)
     for label, rows in _spread_terms(fitted):
         tests[SPREAD + label] = fitted.estimates.unitless.joint_test(rows)
@@ -90,10 +102,16 @@ def _what_it_adds(own: Floats, others: Floats) -> Floats:
     """Return the rows that give the coefficients of `own`, as far as `others` leave them open."""
     if not own.size:
         return own.T
-    lengths = np.linalg.norm(others, axis=0)
-    axes, sizes, _ = np.linalg.svd(others[:, lengths > 0] / lengths[lengths > 0])
-    added = axes[:, (sizes > 1e-8).sum() :].T
-    return np.linalg.solve(added @ own, added) if len(added) == own.shape[1] else added
+    added = _left_open(others)
+    rows: Any = np.linalg.solve(added @ own, added) if len(added) == own.shape[1] else added
+    return rows
+
+
+def _left_open(columns: Floats) -> Floats:
+    """Return, as rows, the directions that the columns do not span."""
+    lengths = np.linalg.norm(columns, axis=0)
+    axes, sizes, _ = np.linalg.svd(columns[:, lengths > 0] / lengths[lengths > 0])
+    return axes[:, (sizes > 1e-8).sum() :].T
 
 
 def _spread_terms(fitted: Fitted) -> list[tuple[str, Floats]]:

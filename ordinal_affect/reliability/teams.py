@@ -62,5 +62,5 @@ def confounding(teams: pd.DataFrame | None) -> str:
     return (
         f"Teams and items are confounded: the raters form {len(teams):,} teams that share no item "
         f"({'; '.join(named)}). A team's offset cannot be told from the level of its items, so "
-        "the coefficients hold only if the teams rate alike. Have some items rated across teams."
+        "each coefficient may be far too high or too low. Have some items rated across teams."
     )

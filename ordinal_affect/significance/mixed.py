@@ -1,8 +1,10 @@
 """The mixed model that a design with stimuli calls for, as a test of its conditions."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
@@ -11,9 +13,10 @@ from scipy import special
 from ordinal_affect.core.columns import column_names
 from ordinal_affect.core.conduct import keeping, keyword
 from ordinal_affect.core.corrections import corrected
-from ordinal_affect.core.errors import InputError, preview, sentences
+from ordinal_affect.core.errors import InputError, counted, preview, sentences
 from ordinal_affect.core.formats import label_text, listing, number, p_equals
 from ordinal_affect.core.ranks import midranks
+from ordinal_affect.core.reading import note, recording
 from ordinal_affect.mixed.analysis import mixed_model
 from ordinal_affect.mixed.formula import quoted
 from ordinal_affect.mixed.result import MixedModel
@@ -22,6 +25,7 @@ from ordinal_affect.significance.results import HypothesisTest, OmnibusTest, Sig
 
 MOST_LEVELS = 20  # of a response that is modelled level by level
 _MOST_CORRELATED = 3  # conditions whose random effects each get their own variance
+_OF_PAIRS = ["first", "second", "estimate", "statistic", "pvalue_raw"]
 _NAMES = {"ordinal": "Ordinal", "binomial": "Binomial", "gaussian": "Linear"}
 
 
@@ -41,9 +45,11 @@ class MixedOmnibusTest(MixedTest, OmnibusTest):
 
     @property
     def outcome(self) -> str:
-        """With several factors, "significant" if any term is."""
+        """With several factors, "significant" if any term is, else "undefined" if any is."""
         pvalues = self.model.tests["pvalue"]
-        return "significant" if (pvalues < self.significance_level).any() else super().outcome
+        if (pvalues < self.significance_level).any():
+            return "significant"
+        return "undefined" if pvalues.isna().any() else super().outcome
 
     @property
     def answer(self) -> str:
@@ -105,8 +111,7 @@ def mixed_test(
 ) -> tuple[MixedTest, str]:
     """Test the conditions over people and stimuli, and say why this model was chosen."""
     table, fixed = seen.table, [*seen.factors, *column_names(seen.between)]
-    table = table[table[seen.value].notna()]
-    table = table.apply(lambda cells: cells if cells.name == seen.value else _used_levels(cells))
+    table = _with_used_levels(table[table[seen.value].notna()], seen.value)
     _require_stimuli(table, seen.stimulus, fixed)
     family = "binomial" if seen.is_binary else "gaussian" if level == "interval" else "ordinal"
     scores = ""
@@ -118,21 +123,56 @@ def mixed_test(
             "of their ranks, which need only their order."
         )
     groups = [name for name in (seen.subject, seen.stimulus) if name is not None]
-    random = [term for group in groups for term in _random_terms(table, group, fixed)]
-    if seen.subject is not None and _is_repeated(table, groups, fixed):
-        random.append(f"(1 | {':'.join(map(quoted, groups))})")
-    formula = " + ".join([f"{quoted(seen.value)} ~ {' * '.join(map(quoted, fixed))}", *random])
-    with keeping(similar_labels=True, stray_values=True):  # both have been checked
-        model = mixed_model(table, formula, family=family)
+    model = _fitted(table, seen.value, fixed, groups, family)
+    is_shared = any(_shares_a_variance(table, group, fixed) for group in groups)
     reason = (
         f"The levels of {listing(groups)} are taken as samples, so the conditions are compared in "
-        f"a mixed model with every random slope that the design allows: {formula}."
+        f"a mixed model with every random slope that the design allows: {model.formula}."
+        + " The slopes of a term share one variance."
+        * is_shared
     )
-    return _as_test(model, fixed, correction, confidence_level, scores), reason
+    pairs, method = pd.DataFrame(), "a t-test of the model's marginal means"
+    if len(fixed) == 1 and is_shared:
+        pairs = _pair_by_pair(table, seen.value, fixed[0], groups, family)
+        method = "a t-test in a mixed model of those two alone"
+    elif len(fixed) == 1:
+        pairs = model.contrasts(fixed[0])
+    return _as_test(model, pairs, method, correction, confidence_level, scores), reason
 
 
-def _used_levels(labels: pd.Series) -> pd.Series:
-    return labels.cat.remove_unused_categories()
+def _fitted(
+    table: pd.DataFrame, value: Hashable, fixed: list[Hashable], groups: list[Hashable], family: str
+) -> MixedModel:
+    random = [term for group in groups for term in _random_terms(table, group, fixed)]
+    if len(groups) > 1 and _is_repeated(table, groups, fixed):
+        random.append(f"(1 | {':'.join(map(quoted, groups))})")
+    formula = " + ".join([f"{quoted(value)} ~ {' * '.join(map(quoted, fixed))}", *random])
+    with keeping(similar_labels=True, stray_values=True):  # both have been checked
+        return mixed_model(table, formula, family=family)
+
+
+def _pair_by_pair(
+    table: pd.DataFrame, value: Hashable, factor: Hashable, groups: list[Hashable], family: str
+) -> pd.DataFrame:
+    """Fit each pair of conditions alone, since people may differ more in some than in others."""
+    rows = []
+    for pair in combinations(table[factor].cat.categories, 2):
+        own, found = _with_used_levels(table[table[factor].isin(pair)], value), {}
+        with suppress(InputError), recording(shared=False), catch_warnings(action="ignore"):
+            model = _fitted(own, value, [factor], groups, family)
+            found = model.contrasts(factor).iloc[0].to_dict()
+        rows.append(found | {"first": pair[0], "second": pair[1]})
+    pairs = pd.DataFrame(rows, columns=_OF_PAIRS)
+    if n_untested := int(pairs["pvalue_raw"].isna().sum()):
+        note(
+            f"No test for {counted(n_untested, 'pair')} of conditions: they have too few stimuli, "
+            "or values that do not overlap or do not vary."
+        )
+    return pairs
+
+
+def _with_used_levels(table: pd.DataFrame, value: Hashable) -> pd.DataFrame:
+    return table.apply(lambda x: x if x.name == value else x.cat.remove_unused_categories())
 
 
 def _size(table: pd.DataFrame, names: list[Hashable]) -> int:
@@ -169,6 +209,10 @@ def _random_terms(table: pd.DataFrame, group: Hashable, fixed: list[Hashable]) -
     return [f"(1 | {':'.join(map(quoted, [group, *term]))})" for term in [[], *terms]]
 
 
+def _shares_a_variance(table: pd.DataFrame, group: Hashable, fixed: list[Hashable]) -> bool:
+    return len(_random_terms(table, group, fixed)) > 1
+
+
 def _is_repeated(table: pd.DataFrame, groups: list[Hashable], fixed: list[Hashable]) -> bool:
     """Tell whether people meet stimuli several times, in a way that no other term stands for."""
     size = _size(table, groups)
@@ -177,10 +221,10 @@ def _is_repeated(table: pd.DataFrame, groups: list[Hashable], fixed: list[Hashab
 
 
 def _as_test(
-    model: MixedModel, fixed: list[Hashable], correction: str, level: float, note: str
+    model: MixedModel, pairs: pd.DataFrame, method: str, correction: str, level: float, remark: str
 ) -> MixedTest:
     statistic, *df, pvalue = model.tests.iloc[-1]
-    unit = "value" if model.family == "gaussian" and not note else "normal score"
+    unit = "value" if model.family == "gaussian" and not remark else "normal score"
     shared = {
         "name": f"{_NAMES[model.family]} mixed model",
         "statistic_name": "F",
@@ -193,11 +237,10 @@ def _as_test(
         "n": model.n_rows,
         "method": "Wald test on Satterthwaite's degrees of freedom",
         "confidence_level": level,
-        "note": note,
+        "note": remark,
         "is_binary": model.family == "binomial",
         "model": model,
     }
-    pairs = model.contrasts(fixed[0]) if len(fixed) == 1 else pd.DataFrame()
     if len(pairs) == 1:
         pair = pairs.iloc[0]
         widening = special.stdtrit(pair["df"], [(1 + level) / 2, 0.975])
@@ -205,13 +248,12 @@ def _as_test(
         bounds = {"ci_low": pair["estimate"] - reach, "ci_high": pair["estimate"] + reach}
         return MixedTest(**shared, **bounds, effect_size=pair["estimate"])
     if len(pairs):
-        pairs = pairs[["first", "second", "estimate", "statistic", "pvalue_raw"]]
-        pairs = pairs.rename(columns={"estimate": "difference"})
+        pairs = pairs[_OF_PAIRS].rename(columns={"estimate": "difference"})
         pairs["pvalue"] = corrected(pairs["pvalue_raw"].to_numpy(), correction)
     return MixedOmnibusTest(
         **shared,
         effect_size=np.nan,
         posthoc=pairs,
-        posthoc_name="a t-test of the model's marginal means",
+        posthoc_name=method,
         correction=correction,
     )

@@ -11,9 +11,14 @@ from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.columns import column, column_names, fold
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, sentences
+from ordinal_affect.core.reading import note
 from ordinal_affect.core.roles.labels import combine_codes, label_codes, label_column
 from ordinal_affect.core.roles.summaries import refuse_long_summaries, refuse_summaries
-from ordinal_affect.core.roles.unused import person_column, refuse_unused_counts
+from ordinal_affect.core.roles.unused import (
+    person_column,
+    refuse_unused_counts,
+    refuse_unused_people,
+)
 from ordinal_affect.core.roles.values import refuse_stray_values
 from ordinal_affect.core.scales import Scale, declared_scale, level_values, ordered_values
 from ordinal_affect.core.settings import check_choice
@@ -23,7 +28,7 @@ from ordinal_affect.significance.designs import (
     refuse_several_groups,
     stack_columns,
 )
-from ordinal_affect.significance.stimuli import stimulus_column
+from ordinal_affect.significance.stimuli import single_stimulus_column, stimulus_column
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,7 @@ def read_observations(
     subject_columns = subject
     if subject is None:
         refuse_unused_counts(data, used)
+        refuse_unused_people(data, used, "subject")
     groups = [column(data, name, "between") for name in column_names(between)]
     shown = [] if stimulus is None else [label_column(data, stimulus, "stimulus")]
     if columns is None:
@@ -113,13 +119,13 @@ def read_observations(
         _refuse_stimuli(data, table, subject, [*names, *(each.name for each in groups)], others)
     notes = []
     if conditions is not None:
-        table, note = _choose(table, names[0], conditions)
-        notes.append(note)
+        table, remark = _choose(table, names[0], conditions)
+        notes.append(remark)
     if subject is not None:
         _check_subjects(table, subject, names, [each.name for each in groups], paired)
     if subject is not None and not shown:
-        table, note = _one_per_cell(table, subject, names, aggregate)
-        notes.append(note)
+        table, remark = _one_per_cell(table, subject, names, aggregate)
+        notes.append(remark)
 
     levels, values = declared_scale(given[0], scale), table[measured.name]
     if levels is not None and len(levels) == 2:
@@ -167,8 +173,8 @@ def _choose(
             f"once; got {preview(column_names(wanted))}."
         )
     table[factor] = table[factor].cat.set_categories([present.pop(label) for label in chosen])
-    note = f"Not compared: {preview(present.values())}." if present else ""
-    return table[table[factor].notna()].copy(), note
+    remark = f"Not compared: {preview(present.values())}." if present else ""
+    return table[table[factor].notna()].copy(), remark
 
 
 def cell_codes(table: pd.DataFrame, names: list[Hashable]) -> Ints:
@@ -195,6 +201,8 @@ def _refuse_stimuli(
             column=name,
             setting="stimulus",
         )
+    if (name := single_stimulus_column(data, cell_codes(table, factors), used)) is not None:
+        note(f"Each condition has one {name!r}, so the result holds for these stimuli only.")
 
 
 def _check_subjects(
@@ -232,9 +240,9 @@ def _one_per_cell(
         raise InputError(
             f"Subject {preview(rows[subject].iloc[:1])} has {len(rows):,} values in condition "
             f"{preview(rows[factors].iloc[0])} (rows {preview(rows.index)}), and they are not "
-            f"independent. If they are for different stimuli, name that column as "
-            f"{keyword('stimulus')}, for a mixed model. If they are repeats, reduce them to one "
-            f"with {keyword('aggregate', 'mean')} or {keyword('aggregate', 'median')}."
+            f"independent. If they are for a sample of stimuli, a mixed model needs that column as "
+            f"{keyword('stimulus')}. If they are repeats, or the stimuli are fixed, reduce them to "
+            f"one with {keyword('aggregate', 'mean')} or {keyword('aggregate', 'median')}."
         )
     reduced = table.groupby(keys, observed=True)[value].agg(aggregate).reset_index()
     n_missing = len(table) - len(rated)

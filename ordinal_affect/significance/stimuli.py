@@ -8,7 +8,7 @@ import pandas as pd
 from ordinal_affect.core.arrays import Ints
 from ordinal_affect.core.columns import fold
 from ordinal_affect.core.recording import words
-from ordinal_affect.core.roles.labels import combine_codes
+from ordinal_affect.core.roles.labels import combine_codes, same_division
 
 _STIMULI = (
     "stimulus stimuli stim item song clip video image picture photo face word sentence sound film "
@@ -51,6 +51,18 @@ def stimulus_column(
         if evident:
             found[name] = _is_named(name, _STIMULI), is_nested, len(distinct)
     return max(found, key=found.__getitem__, default=None)
+
+
+def single_stimulus_column(
+    data: pd.DataFrame, conditions: Ints, used: Iterable[Hashable]
+) -> Hashable:
+    """Find an unused column of stimuli that has one for each condition, or None."""
+    for at, name in enumerate(data.columns):
+        if _is_named(name, _STIMULI) and fold(name) not in map(fold, used):
+            codes = pd.factorize(data.iloc[:, at], use_na_sentinel=False)[0]
+            if same_division(codes, conditions):
+                return name
+    return None
 
 
 def _is_balanced(cells: Ints, codes: Ints) -> bool:

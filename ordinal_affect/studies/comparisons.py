@@ -120,6 +120,8 @@ def layout_of(job: Job) -> str:
 
 def ranking_settings(job: Job) -> dict[str, Any]:
     """Return the keywords with which `from_rankings` and `plackett_luce` read the table."""
+    if not job.given("raters"):
+        job.refuse_unnamed("rater")
     return job.given("ranking item rank rater raters top offered")
 
 

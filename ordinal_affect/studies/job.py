@@ -10,7 +10,7 @@ from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.reading import note
 from ordinal_affect.core.result import Result
 from ordinal_affect.core.roles.labels import excluded, label_codes, label_column
-from ordinal_affect.core.roles.unused import person_column
+from ordinal_affect.core.roles.unused import person_column, refuse_unused_people
 from ordinal_affect.studies.options.model import Options
 from ordinal_affect.studies.sources import role_columns
 
@@ -44,7 +44,14 @@ class Job:
 
     def optional(self, role: str) -> pd.Series | None:
         """Return a role's column if there is one."""
+        if self.options.declared()[role].role == "person":
+            self.refuse_unnamed(role)
         return None if self.name(role) is None else self.needed(role)
+
+    def refuse_unnamed(self, role: str) -> None:
+        """Refuse to do without people whom the table evidently names, unless that was asked."""
+        if self.name(role) is None and not self.given(role):
+            refuse_unused_people(self.data, self.used(), role)
 
     def several(self, role: str) -> list[pd.Series]:
         """Return each of a role's columns."""

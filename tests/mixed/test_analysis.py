@@ -106,7 +106,7 @@ def test_what_needs_an_empty_cell_is_undefined(crossed):
     table = crossed.query("mode == 'major' or tempo != 'slow'")
     model = mixed_model(table, f"rating ~ mode * tempo + {BOTH}")
     assert model.aliased == ["modeminor:temposlow"]
-    assert model.tests.df1.tolist() == [0, 1, 1] and says(model, "cannot tell mode")
+    assert model.tests.df1.tolist() == [0, 0, 1] and says(model, "cannot tell mode")
     assert model.contrasts("tempo").pvalue.isna().tolist() == [False, True, True]
     assert model.contrasts("mode", by="tempo").pvalue.isna().tolist() == [False, False, True]
     with pytest.warns(OrdinalAffectWarning, match="could not estimate"):
@@ -257,3 +257,27 @@ def test_the_report_shows_the_result_and_keeps_labels_as_text(crossed, response,
     assert_allclose(drawn, model.effects("loud", by="mode", at_least=above).estimate)
     assert json.loads(to_json(model))["tests"][1]["pvalue"] == model.tests.pvalue["loud"]
     assert pickle.loads(pickle.dumps(model)).predict(crossed).equals(model.predict(crossed))
+
+
+def two_factors():
+    rng = np.random.default_rng(0)
+    rater, a, _ = np.indices((12, 3, 4)).reshape(3, -1)
+    y = 10 + 3.0 * (a == 2) + rng.normal(size=12)[rater] + rng.normal(size=len(a))
+    return pd.DataFrame({"rater": rater, "a": np.array(list("xyz"))[a], "b": rater < 6, "y": y})
+
+
+@pytest.mark.parametrize("terms", ["a", "a * b"])
+def test_leaving_out_the_intercept_does_not_test_the_means_against_zero(terms):
+    with_it, without = (
+        mixed_model(two_factors(), f"y ~ {first} + {terms} + (1 | rater)", family="gaussian").tests
+        for first in (1, 0)
+    )
+    assert_allclose(without, with_it, rtol=1e-4)
+
+
+def test_an_average_over_an_empty_cell_is_not_tested():
+    data = two_factors().query("a != 'z' or b")
+    model = mixed_model(data, "y ~ a * b + (1 | rater)", family="gaussian")
+    assert model.tests["pvalue"].isna().tolist() == [True, True, False]
+    assert model.outcome == "undefined"
+    assert mixed_model(data, "y ~ a + b + (1 | rater)", family="gaussian").outcome == "significant"

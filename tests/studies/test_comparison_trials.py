@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+import ordinal_affect as oa
 from ordinal_affect import InputError, studies
 from ordinal_affect.reliability import side_bias
 from ordinal_affect.studies.comparisons import labelled_pairs
@@ -188,3 +189,25 @@ def test_noisy_ratings_of_shared_items_are_resampled_by_person(kind):
         gap = result.difference(0, 1)
         differ.append(not gap.ci_low < 0 < gap.ci_high)
     assert_nominal(differ)
+
+
+@pytest.mark.parametrize("name", ["reliability", "scale"])
+@pytest.mark.parametrize("people", ["participant", "ResponseId"])
+def test_comparisons_are_not_anonymous_if_a_column_names_people(analyse, name, people, tmp_path):
+    table = pd.DataFrame({"winner": list("abca"), "loser": list("bcac"), people: list("xxyy")})
+    table.to_csv(tmp_path / "pairs.csv", index=False)
+    with pytest.raises(InputError, match=f"'{people}' seems to say whose each row is"):
+        analyse(name, tmp_path / "pairs.csv")
+
+
+def test_a_split_half_reliability_without_an_interval_gets_no_verdict():
+    rng = np.random.default_rng(0)
+    found = [
+        oa.preference_reliability(
+            oa.from_rankings(
+                pd.DataFrame(rng.permuted(np.tile([1, 2, 3, 4], (20, 1)), axis=1)), raters="rows"
+            )
+        )
+        for _ in range(30)
+    ]
+    assert {each.outcome for each in found if np.isnan(each.split_half.ci_low)} == {"undefined"}

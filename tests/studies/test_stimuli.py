@@ -78,7 +78,7 @@ def test_repeats_and_other_ratings_are_no_stimuli():
     table["video_quality"] = np.random.default_rng(0).integers(1, 6, len(table))
     table["session"] = "day " + table.trial.astype(str)
     assert analyse_significance(table, paired=True, aggregate="mean").test.n <= 12
-    with pytest.raises(InputError, match="name that column as stimulus.*aggregate"):
+    with pytest.raises(InputError, match="needs that column as stimulus.*aggregate"):
         analyse_significance(table, paired=True)
 
 
@@ -91,7 +91,7 @@ def test_repeats_and_other_ratings_are_no_stimuli():
             "Ordinal",
             "(1 + condition | subject) + (1 + condition | stimulus) + (1 | subject:stimulus)",
         ),
-        ((8, 5, 3, ""), {}, "Ordinal", "(1 | subject) + (1 | subject:condition) + (1 | stimulus)"),
+        ((12, 5, 4, ""), {}, "Ordinal", "(1 | subject) + (1 | subject:condition) + (1 | stimulus)"),
         ((12, 2, 4, "unpaired"), {"paired": False}, "Ordinal", "(1 | subject) + (1 | stimulus)"),
         ((12, 2, 6, "binary"), {}, "Binomial", "(1 + condition | subject) + (1 | stimulus)"),
         ((8, 2, 4, "slider"), {}, "Linear", "(1 + condition | subject) + (1 | stimulus)"),
@@ -177,3 +177,25 @@ def test_the_music_s_arousal_does_not_change_its_valence_for_new_songs(shared):
         analyse_significance(file, paired=True, aggregate="mean", **design)
     result = analyse_significance(file, paired=True, stimulus="song", **design)
     assert result.test.pvalue == pytest.approx(0.77, abs=0.04)  # R's clmm, with intercepts only
+
+
+def test_an_unused_column_of_people_is_refused_in_an_unpaired_test(analyse, tmp_path):
+    data = study(20, 2, 5, "unpaired").rename(columns={"subject": "participant"})
+    data.to_csv(tmp_path / "data.csv", index=False)
+    with pytest.raises(InputError, match="'participant' seems to say whose each row is"):
+        analyse("significance", tmp_path / "data.csv", paired=False, stimulus="stimulus")
+
+
+def test_one_stimulus_in_each_condition_is_said():
+    found = analyse_significance(study(12, 2, 1, ""), paired=True)
+    assert any("these stimuli only" in note for note in found.notes)
+
+
+def test_pairs_of_many_conditions_do_not_borrow_the_others_slope_variance():
+    data = study(15, 4, 5, "", effect=1.0)
+    settings = {"paired": True, "stimulus": "stimulus"}
+    pair = analyse_significance(data, **settings).test.posthoc.iloc[-1]
+    alone = analyse_significance(data, conditions=[2, 3], **settings).test
+    assert (pair["pvalue_raw"], pair["difference"]) == pytest.approx(
+        (alone.pvalue, alone.effect_size)
+    )

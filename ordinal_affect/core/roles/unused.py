@@ -22,6 +22,7 @@ _PLACES = {"site", "lab", "laboratory", "centre", "center", "cohort", "school", 
 _PLACES |= {"clinic", "institution", "university", "campus", "city", "study", "experiment"}
 _PEOPLE = {"subject", "subj", "participant", "person", "pid", "rater", "annotator", "judge"}
 _PEOPLE |= {"listener", "viewer", "observer", "player", "worker", "user", "patient", "coder"}
+_PEOPLE |= {"respondent", "prolific", "sub", "ppt"}
 _OF_LABELS = {"id", "name", "code", "no", "nr"}
 _MOST_PLACES = 200
 
@@ -72,7 +73,23 @@ def person_column(
 def names_people(name: Hashable) -> bool:
     """Tell whether a column's name says that it labels people."""
     parts = set(words(name))
-    return bool(parts & _PEOPLE) and parts <= _PEOPLE | _OF_LABELS
+    return parts == {"response", "id"} or (bool(parts & _PEOPLE) and parts <= _PEOPLE | _OF_LABELS)
+
+
+def refuse_unused_people(data: pd.DataFrame, used: Iterable[Columns | None], setting: str) -> None:
+    """Refuse to take rows as different people's when an unused column says that they are not."""
+    taken = {fold(name) for each in used for name in column_names(each)}
+    for at, name in enumerate(data.columns):
+        if names_people(name) and fold(name) not in taken:
+            labels = data.iloc[:, at].dropna()
+            if labels.duplicated().any() and not labels.isin([""]).all():
+                raise InputError(
+                    f"Column {name!r} seems to say whose each row is, and one person's rows are "
+                    f"not independent. If it does, give {keyword(setting, name)}. If not, "
+                    f"{_way_to_ignore(name)}.",
+                    column=name,
+                    setting=setting,
+                )
 
 
 def refuse_shared_labels(

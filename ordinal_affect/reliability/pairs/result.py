@@ -76,7 +76,10 @@ class PreferenceReliability(Result):
     @property
     def outcome(self) -> str:
         """By `split_half`: "reliable", "tentative", "unreliable" or "undefined"."""
-        return verdict(self.split_half.estimate)
+        found = self.split_half
+        # With so few items that there is no interval, chance alone gives high correlations.
+        is_unsure = found.confidence_level is not None and math.isnan(found.ci_low)
+        return verdict(math.nan if is_unsure else found.estimate)
 
     @property
     def answer(self) -> str:

@@ -53,10 +53,13 @@ def _answer(result: MixedModel) -> Section:
 
 
 def _coefficients(result: MixedModel) -> Table:
+    widened = (
+        " The intervals and t use a larger error than the SE, since the variances are estimated."
+    )
     return _table(
         result.coefficients,
         "Coefficients, with 95% intervals. Each compares with the reference levels, and a positive "
-        "one means higher responses.",
+        f"one means higher responses.{widened * (result.family != 'gaussian')}",
     )
 
 

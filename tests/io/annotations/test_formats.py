@@ -47,4 +47,5 @@ def test_what_a_log_does_not_state_is_recorded(saved):
     assumed = read_annotations(saved(PAGAN)).attrs["reading"]["assumed"]
     assert (assumed["format"], assumed["mode"]) == ("pagan", "RankTrace")
     assert "last" in assumed["attempts"] and "ExternalPID" in assumed["rater"]
-    assert "mode" not in read_annotations(saved(PAGAN), mode="gtrace").attrs["reading"]["assumed"]
+    given = read_annotations(saved(PAGAN), mode="gtrace").attrs["reading"]["assumed"]
+    assert given["mode"] == "gtrace, as given"
