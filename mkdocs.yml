@@ -41,6 +41,7 @@ nav:
       - calibration.md
       - significance.md
       - mixed-models.md
+      - planning.md
       - reports.md
   - Signals:
       - recordings.md
@@ -72,6 +73,7 @@ nav:
       - api/reliability.md
       - api/significance.md
       - api/mixed.md
+      - api/raters.md
       - api/io.md
       - api/features.md
       - api/evaluation.md

@@ -6,6 +6,7 @@ from . import io as io
 from . import learners as learners
 from . import mixed as mixed
 from . import preferences as preferences
+from . import raters as raters
 from . import reliability as reliability
 from . import reporting as reporting
 from . import scaling as scaling
@@ -57,6 +58,7 @@ from .preferences import SubjectSplit as SubjectSplit
 from .preferences import check_preferences as check_preferences
 from .preferences import load_preferences as load_preferences
 from .preferences import pairwise_accuracy as pairwise_accuracy
+from .raters import plan_study as plan_study
 from .reliability import cohen_kappa as cohen_kappa
 from .reliability import concordance as concordance
 from .reliability import cronbach_alpha as cronbach_alpha

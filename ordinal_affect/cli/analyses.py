@@ -26,7 +26,8 @@ def command(name: str) -> click.Command:
     options = model.declared()
     parameters: list[click.Parameter] = [click.Argument([each]) for each in model.leading]
     files = "recordings" if name == "features" else "files"
-    parameters.append(click.Argument([files], nargs=-1, required=name != "features"))
+    is_required = model.needs_input and name != "features"
+    parameters.append(click.Argument([files], nargs=-1, required=is_required))
     parameters += [parameter(each) for each in options.values() if each.name not in model.leading]
     parameters += [_LIST] * (name == "features") + [JSON]
     # Click keeps the lines of a paragraph that begins with a backspace.
@@ -59,7 +60,8 @@ def _run(name: str, files: str, /, as_json: bool, listing: bool = False, **typed
         if wants_report and "output" not in values:
             from ordinal_affect.studies.sources import stem
 
-            page = f"{stem(paths[0]).replace('*', '')}-{_REPORT_NAMES.get(name, name)}.html"
+            start = stem(paths[0]).replace("*", "") if paths else "study"
+            page = f"{start}-{_REPORT_NAMES.get(name, name)}.html"
             options = options.but(output=Path(page))
         result, written = analysis(name, options).run(paths)
     for path in written:

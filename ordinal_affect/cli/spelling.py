@@ -36,6 +36,8 @@ def flag_spelling(options: Collection[str], name: str, value: Any) -> str:
         return flag(name)
     if value is False:
         return negation(name)
+    if isinstance(value, dict):
+        value = [f"{key}={each}" for key, each in value.items()]
     entries = value if isinstance(value, list | tuple) else ["none" if value is None else value]
     # An entry with a comma is quoted as in a CSV file.
     text = ",".join(f'"{entry}"' if "," in str(entry) else str(entry) for entry in entries)

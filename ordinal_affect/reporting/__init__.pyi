@@ -15,6 +15,7 @@ from .figures.consensus import plot_pairs_kept as plot_pairs_kept
 from .figures.consensus import plot_verdicts as plot_verdicts
 from .figures.intervals import plot_intervals as plot_intervals
 from .figures.mixed import plot_effects as plot_effects
+from .figures.planning import plot_plan as plot_plan
 from .figures.ratings import plot_rater_agreement as plot_rater_agreement
 from .figures.ratings import plot_raters as plot_raters
 from .figures.ratings import plot_scale_use as plot_scale_use

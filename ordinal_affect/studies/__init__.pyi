@@ -5,6 +5,7 @@ from .features.analysis import extract_study as extract_study
 from .fit.analysis import Training as Training
 from .fit.analysis import fit_table as fit_table
 from .mixed.analysis import analyse_mixed as analyse_mixed
+from .plan.analysis import analyse_plan as analyse_plan
 from .predict.analysis import score_table as score_table
 from .reliability.analysis import analyse_reliability as analyse_reliability
 from .results import Results as Results

@@ -9,6 +9,7 @@ from ordinal_affect.studies.features.options import FeatureOptions
 from ordinal_affect.studies.fit.options import FitOptions
 from ordinal_affect.studies.mixed.options import MixedOptions
 from ordinal_affect.studies.options.model import Options
+from ordinal_affect.studies.plan.options import PlanOptions
 from ordinal_affect.studies.predict.options import PredictOptions
 from ordinal_affect.studies.reliability.options import ReliabilityOptions
 from ordinal_affect.studies.scale.options import ScaleOptions
@@ -21,6 +22,7 @@ OPTIONS: dict[str, type[Options]] = {
     "reliability": ReliabilityOptions,
     "significance": SignificanceOptions,
     "mixed": MixedOptions,
+    "plan": PlanOptions,
     "convert": ConvertOptions,
     "scale": ScaleOptions,
     "features": FeatureOptions,

@@ -17,6 +17,7 @@ FUNCTIONS = {
     "reliability": studies.analyse_reliability,
     "significance": studies.analyse_significance,
     "mixed": studies.analyse_mixed,
+    "plan": studies.analyse_plan,
     "scale": studies.scale_file,
     "convert": studies.convert_table,
     "compare": studies.compare_table,
@@ -30,10 +31,12 @@ def through_python(name, files, options):
 
 def through_a_study_file(name, files, options):
     section = "preferences" if name == "convert" else name
-    keys = {"annotations.path": list(map(str, files))}
+    keys = {"annotations.path": list(map(str, files))} if files else {}
     keys |= {f"{section}.{key}": False if v is None else v for key, v in options.items()}
     keys = {section: {}} | keys if not options else keys
-    lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items()]
+    lines = [
+        f"{key} = {json.dumps(value, separators=(', ', ' = '))}" for key, value in keys.items()
+    ]
     Path("study.toml").write_text("\n".join(["version = 1", *lines]), "utf-8")
     return json.loads(to_json(unwrapped(studies.run_study("study.toml").results[section])))
 

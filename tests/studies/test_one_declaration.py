@@ -27,6 +27,7 @@ FUNCTIONS = {
     "reliability": studies.analyse_reliability,
     "significance": studies.analyse_significance,
     "mixed": studies.analyse_mixed,
+    "plan": studies.analyse_plan,
     "convert": studies.convert_table,
     "scale": studies.scale_file,
     "features": studies.extract_study,
@@ -52,6 +53,7 @@ BENEATH = {
     ],
     "scale": [oa.bradley_terry, oa.plackett_luce, io.read_annotations],
     "mixed": [oa.mixed_model],
+    "plan": [oa.plan_study],
     "compare": [compare],
     "features": [io.read_recording],
 }
@@ -144,6 +146,12 @@ STUDIES = [
         "ratings",
         {"formula": "value ~ half + (1 | item) + (1 | rater)"},
         some(link=["probit"], spread=["~ half"], where=["age<2"]),
+    ),
+    (
+        "plan",
+        "ratings",
+        {"reliability": 0.9},
+        some(form=["ICC3k", "ICC1k"], n_items=[30], where=["age<2"]),
     ),
     (
         "scale",

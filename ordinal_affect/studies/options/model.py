@@ -74,6 +74,8 @@ class Options(BaseModel):
     )
     # The options that a command takes without a flag, before its files.
     leading: ClassVar[tuple[str, ...]] = ()
+    # False for an analysis that can run on its options alone.
+    needs_input: ClassVar[bool] = True
 
     @classmethod
     def declared(cls) -> dict[str, Option]:

@@ -60,7 +60,7 @@ def source_of(study: Study, section: str) -> tuple[list[Path], dict[str, Any]]:
     """Return the files that a section reads, and the keywords of their tool's reader."""
     home = study.home(section)
     reader = study[home].given("rater time value") if home == "annotations" else {}
-    return sources.parts_of(study[home].path), reader
+    return sources.parts_of(study[home].path or []), reader
 
 
 def table_of(study: Study, section: str, options: Any, is_label: Any) -> pd.DataFrame:

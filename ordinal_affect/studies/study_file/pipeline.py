@@ -22,6 +22,7 @@ _HEADINGS = {
     "mixed": "Mixed model",
     "scale": "Scale",
     "reliability": "Reliability",
+    "plan": "Plan",
     "fit": "Model",
     "predict": "Scores",
     "preferences": "Annotations",
@@ -45,6 +46,7 @@ class StudyRun:
     comparison : Comparison or None
     significance : SignificanceAnalysis or None
     mixed : MixedModel or None
+    plan : StudyPlan or None
     scale : ItemScores or None
     results : dict
         Every section's result, by the section's name.
@@ -60,6 +62,7 @@ class StudyRun:
     comparison: Any
     significance: Any
     mixed: Any
+    plan: Any
     scale: Any
     results: dict[str, Any] = field(metadata=_UNLISTED)
     warnings: list[str]
@@ -163,6 +166,7 @@ def run_study(
         comparison=results.get("compare"),
         significance=results.get("significance"),
         mixed=results.get("mixed"),
+        plan=results.get("plan"),
         scale=results.get("scale"),
         results=results,
         warnings=list(dict.fromkeys([*(made.reading.notes if made else ()), *plan.reading.notes])),

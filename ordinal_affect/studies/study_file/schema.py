@@ -106,6 +106,8 @@ class Study:
         """Name the section whose `path` another reads."""
         if section == "annotations" or self.has(f"{section}.path"):
             return section
+        if self.has(section) and not (self[section].needs_input or self.has("annotations")):
+            return section
         learns = section in ("compare", "fit", "context") and self.has("features")
         return "features" if learns else "annotations"
 

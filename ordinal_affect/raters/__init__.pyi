@@ -1,0 +1,2 @@
+from .planning.analysis import plan_study as plan_study
+from .planning.result import StudyPlan as StudyPlan

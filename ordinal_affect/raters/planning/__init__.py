@@ -1,0 +1,1 @@
+"""The size of the next study, from a pilot or from stated variances."""
