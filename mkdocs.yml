@@ -37,6 +37,7 @@ nav:
   - Reliability and significance:
       - reliability.md
       - trace-reliability.md
+      - episodes.md
       - comparison-reliability.md
       - calibration.md
       - significance.md

@@ -15,6 +15,7 @@ from . import studies as studies
 from .convert import from_best_worst as from_best_worst
 from .convert import from_changes as from_changes
 from .convert import from_classes as from_classes
+from .convert import from_episodes as from_episodes
 from .convert import from_pairs as from_pairs
 from .convert import from_rankings as from_rankings
 from .convert import from_ratings as from_ratings
@@ -62,6 +63,7 @@ from .raters import plan_study as plan_study
 from .reliability import cohen_kappa as cohen_kappa
 from .reliability import concordance as concordance
 from .reliability import cronbach_alpha as cronbach_alpha
+from .reliability import episode_reliability as episode_reliability
 from .reliability import fleiss_kappa as fleiss_kappa
 from .reliability import gwet_ac as gwet_ac
 from .reliability import icc as icc

@@ -2,6 +2,7 @@ from .changes import from_changes as from_changes
 from .choices import from_choices as from_choices
 from .choices import from_win_matrix as from_win_matrix
 from .classes import from_classes as from_classes
+from .episodes.preferences import from_episodes as from_episodes
 from .pairs import from_pairs as from_pairs
 from .rankings import from_best_worst as from_best_worst
 from .rankings import from_rankings as from_rankings

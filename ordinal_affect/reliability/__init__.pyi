@@ -2,6 +2,8 @@ from .alpha.coefficient import krippendorff_alpha as krippendorff_alpha
 from .concordance import Concordance as Concordance
 from .concordance import concordance as concordance
 from .cronbach import cronbach_alpha as cronbach_alpha
+from .episodes.analysis import episode_reliability as episode_reliability
+from .episodes.result import EpisodeReliability as EpisodeReliability
 from .icc.forms import Intraclass as Intraclass
 from .icc.forms import icc as icc
 from .icc.forms import icc_forms as icc_forms

@@ -13,6 +13,7 @@ from .figures.comparison import plot_paired_scores as plot_paired_scores
 from .figures.comparison import plot_pairs_curve as plot_pairs_curve
 from .figures.consensus import plot_pairs_kept as plot_pairs_kept
 from .figures.consensus import plot_verdicts as plot_verdicts
+from .figures.episodes import plot_timeline as plot_timeline
 from .figures.intervals import plot_intervals as plot_intervals
 from .figures.mixed import plot_effects as plot_effects
 from .figures.planning import plot_plan as plot_plan

@@ -110,6 +110,7 @@ class Analysis(ABC, Generic[Own]):
         if table.empty:
             raise InputError("The table has a header but no rows. Export it again.")
         note_table(table)
+        self.whole = table  # before any rows are selected
         options = sources.resolved(self.options, table)
         table = sources.prepared(table, options, self.is_label())
         refuse(sources.absent_columns(options, table, self.unchecked_roles(options)))

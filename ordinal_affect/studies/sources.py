@@ -148,6 +148,8 @@ def join_tables(tables: list[pd.DataFrame], parts: list[Any]) -> pd.DataFrame:
         note(f"The files have their own column {FILE!r}, so none was added for their names.")
     joined.attrs = {name: value for name, value in first.attrs.items() if name != "reading"}
     joined.attrs["joined"] = True
+    joined.attrs["empty_files"] = [name for name, table in stacked.items() if table.empty]
+    joined.attrs["in_seconds"] = any(table.attrs.get("in_seconds") for table in tables)
     note_table(joined)
     for name, part, table in zip(names, parts, tables, strict=True):
         if "/" in name and "reading" in table.attrs:  # its name alone is that of another file too

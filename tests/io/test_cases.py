@@ -51,10 +51,12 @@ def test_both_summary_rows_stay_for_the_analysis_to_refuse():
         assert read_table(CASES / "row_sd.csv")["item"].tolist()[-2:] == ["M", "SD"]
 
 
-@pytest.mark.parametrize("settings", [{}, {"time": "start", "value": "end"}])
-def test_episodes_are_never_traces(settings):
+def test_episodes_are_never_traces():
+    assert read_annotations(CASES / "episodes").attrs["kind"] == "episodes"
+    with pytest.raises(InputError, match="'episodes', which has no use for time"):
+        read_annotations(CASES / "episodes", time="start", value="end")
     with pytest.raises(InputError, match="holds episodes"):
-        read_annotations(CASES / "episodes", **settings)
+        read_annotations(CASES / "episodes", "folder", time="start", value="end")
 
 
 def test_all_that_is_left_out_is_recorded_without_the_folder(saved, tmp_path):

@@ -40,6 +40,7 @@ BENEATH = {
     "reliability": [
         oa.rating_reliability,
         oa.trace_reliability,
+        oa.episode_reliability,
         oa.preference_reliability,
         io.read_annotations,
     ],

@@ -31,7 +31,7 @@ def accuracy(found):
 @pytest.mark.parametrize(
     ("file", "name", "options", "words"),
     [
-        ("episodes", "reliability", {}, "episodes"),
+        ("episodes", "reliability", {"kind": "traces"}, "episodes"),
         ("ragged_after_blank.csv", "reliability", {}, "[Rr]ow 4"),
         ("subject_period.csv", "compare", COMPARE, "'S0', 'S0.'.*merge.*keep"),
         ("subject_period.csv", "fit", LEARN | {"output": "m"}, "'S0', 'S0.'.*merge.*keep"),

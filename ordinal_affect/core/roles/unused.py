@@ -27,9 +27,10 @@ _OF_LABELS = {"id", "name", "code", "no", "nr"}
 _MOST_PLACES = 200
 
 
-def _unused(
+def unused_columns(
     data: pd.DataFrame, used: Iterable[Columns | None], names: set[str], fillers: set[str]
 ) -> Iterator[tuple[Hashable, pd.Series]]:
+    """List the columns without a role that are named by one of `names`, and perhaps `fillers`."""
     taken = {fold(name) for each in used for name in column_names(each)}
     for at, name in enumerate(data.columns):
         parts = set(words(name))
@@ -37,7 +38,8 @@ def _unused(
             yield name, data.iloc[:, at]
 
 
-def _way_to_ignore(name: Hashable) -> str:
+def way_to_ignore(name: Hashable) -> str:
+    """Say how the user of this call leaves a column unread."""
     return f"give {keyword('ignore', [name])}" if conduct().has_options else "drop that column"
 
 
@@ -45,14 +47,16 @@ def refuse_unused_counts(
     data: pd.DataFrame, used: Iterable[Columns | None], *, setting: str | None = None
 ) -> None:
     """Refuse a column that says how often each row occurred. `setting` could take it."""
-    for name, cells in _unused(data, used, _COUNTS_OF_PAIRS if setting else _COUNTS, _COUNTED):
+    for name, cells in unused_columns(
+        data, used, _COUNTS_OF_PAIRS if setting else _COUNTS, _COUNTED
+    ):
         counts, text = parse_numbers(cells.dropna())
         whole = setting is not None or not (counts % 1).any()
         if whole and not len(text) and (counts >= 0).all() and (counts != 1).any():
             using = f"give {keyword(setting, name)}" if setting else "repeat each row that often"
             raise InputError(
                 f"Column {name!r} seems to say how often each row occurred, but each row would "
-                f"count once. If it does, {using}. If not, {_way_to_ignore(name)}.",
+                f"count once. If it does, {using}. If not, {way_to_ignore(name)}.",
                 column=name,
             )
 
@@ -100,7 +104,7 @@ def refuse_shared_labels(
     with_site: Callable[[Hashable], str],
 ) -> None:
     """Refuse people who occur at several unused sites. `with_site` says how to name both."""
-    for name, places in _unused(data, used, _PLACES, _OF_LABELS):
+    for name, places in unused_columns(data, used, _PLACES, _OF_LABELS):
         if places.nunique() > _MOST_PLACES:
             continue
         seen = pd.DataFrame({"person": people.array, "place": places.array}).dropna()
@@ -109,7 +113,7 @@ def refuse_shared_labels(
             raise SharedLabelsError(
                 f"{preview(again, 3)} in column {people.name!r} occurs under more than one "
                 f"{name!r}. If each {name!r} numbers its own people, name both columns: "
-                f"{with_site(name)}. If these are the same people, {_way_to_ignore(name)}.",
+                f"{with_site(name)}. If these are the same people, {way_to_ignore(name)}.",
                 column=name,
                 setting=setting,
                 values=again,

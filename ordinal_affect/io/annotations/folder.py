@@ -16,7 +16,7 @@ from ordinal_affect.core.files import FilePath
 from ordinal_affect.core.formats import listing
 from ordinal_affect.core.reading import assume, recorded
 from ordinal_affect.core.recording import words
-from ordinal_affect.io.annotations.opening import open_grid, rater_files, require_rows
+from ordinal_affect.io.annotations.opening import RaterFile, open_grid, rater_files, require_rows
 from ordinal_affect.io.annotations.tidy import Trace, stack, without_remarks
 from ordinal_affect.io.cells import is_number
 from ordinal_affect.io.dialect import Dialect, Settings
@@ -48,7 +48,7 @@ def read_trace_folder(
     """Read a folder with one file of times and values per rater, as from FeelTrace or GTrace.
 
     A header is optional. Times are seconds, unless their column's name says ms or minutes.
-    Files of episodes, with a start and an end in each row, are refused.
+    Files of episodes, with a start and an end in each row, are refused; see `read_episodes`.
 
     Parameters
     ----------
@@ -81,14 +81,17 @@ def read_trace_folder(
     1     clip   ann   0.5    4.0
     """
     files, dialect = rater_files(path, pattern), Dialect(**settings)
-    root = Path(path).expanduser().resolve()
-    home = (root if root.is_dir() else root.parent).name
     traces, assumed, measures = [], defaultdict[str, dict[str, None]](dict), {}
     for file in files:
         grid, place = open_grid(file.source, dialect), PurePosixPath(file.name)
-        stimulus = file.stimulus or (str(place.parent) if place.parent.name else home)
         with naming(grid.path):
-            table = _table(grid)
+            if are_episodes(grid):
+                raise refusal(
+                    grid.path,
+                    "holds episodes, each with a start and an end, and not a trace. A trace has "
+                    "one time and its value in each row.",
+                )
+            table = file_table(grid)
             clock = _time_column(table) if time is None else find_column(table, time, "time")
             names = [find_column(table, value, "value")] if value else _value_columns(table, clock)
             unit = next((u for u in _UNITS if re.search(_UNITS[u][0], _spelled(clock))), "s")
@@ -96,7 +99,7 @@ def read_trace_folder(
             columns = {"time": times if unit == "s" else (times * _UNITS[unit][1]).round(9)}
             for label, name in zip(_value_labels(names), names, strict=True):
                 columns[label] = numbers(table[name])
-        traces.append(Trace(grid.path, stimulus, file.rater or place.name, columns))
+        traces.append(Trace(grid.path, *named_owners(file, path), columns))
         for what, text in {
             "time": _called([clock]),
             "time unit": unit,
@@ -127,26 +130,34 @@ def _called(names: list[Hashable]) -> str:
     return f"column{'s' * (len(names) > 1)} {shown}"
 
 
-def _table(grid: Grid) -> pd.DataFrame:
-    """Read a file's rows, and refuse them if they are episodes."""
+def named_owners(file: RaterFile, path: FilePath) -> tuple[str, str]:
+    """Return the stimulus and the rater that a file's name and its place under `path` give."""
+    root, place = Path(path).expanduser().resolve(), PurePosixPath(file.name)
+    home = (root if root.is_dir() else root.parent).name
+    stimulus = file.stimulus or (str(place.parent) if place.parent.name else home)
+    return stimulus, file.rater or place.name
+
+
+def are_episodes(grid: Grid) -> bool:
+    """Tell rows with a start and an end from those of a trace."""
+    first = grid.head[top := first_row(grid, header=True)]
+    if not any(map(is_number, first)):
+        names = list(map(_spelled, first))
+        bounds = [name for name in names if _START.search(name) or _END.search(name)]
+        episodes = any(map(_START.search, bounds)) and any(map(_END.search, bounds))
+        return episodes and not any(_TIME.search(name) for name in names if name not in bounds)
+    if len(first) < 3:
+        return False
+    table = table_at(grid, top, None)
+    labelled = re.match("[if][if]+O", "".join(dtype.kind for dtype in table.dtypes)) is not None
+    return bool(labelled and table[2].notna().all() and (table[1] > table[0]).all())
+
+
+def file_table(grid: Grid) -> pd.DataFrame:
+    """Read a file's rows, under their header if they have one."""
     first = grid.head[top := first_row(grid, header=True)]
     header = None if any(map(is_number, first)) else first
     table = require_rows(table_at(grid, top, header), grid.path)
-    if header:
-        names = list(map(_spelled, header))
-        bounds = [name for name in names if _START.search(name) or _END.search(name)]
-        episodes = any(map(_START.search, bounds)) and any(map(_END.search, bounds))
-        episodes &= not any(_TIME.search(name) for name in names if name not in bounds)
-    else:
-        kinds = "".join(dtype.kind for dtype in table.dtypes)
-        labelled = re.match("[if][if]+O", kinds) is not None
-        episodes = labelled and table[2].notna().all() and (table[1] > table[0]).all()
-    if episodes:
-        raise refusal(
-            grid.path,
-            f"holds episodes, each with a start and an end ({preview(first)}), and not a trace. "
-            "A trace has one time and its value in each row.",
-        )
     # pandas and R add row numbers, without a name.
     return (
         table.drop(columns="column 1")

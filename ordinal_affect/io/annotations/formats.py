@@ -16,6 +16,8 @@ from ordinal_affect.core.reading import assume, note_file, recorded
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.io.annotations import affectrank, pagan
 from ordinal_affect.io.annotations.binned import binned_format, read_carma, read_darma
+from ordinal_affect.io.annotations.elan import is_elan
+from ordinal_affect.io.annotations.episodes import holds_episodes, read_episodes
 from ordinal_affect.io.annotations.folder import read_trace_folder
 from ordinal_affect.io.annotations.opening import first_file, header_row, open_grid
 from ordinal_affect.io.annotations.plt import read_plt
@@ -34,6 +36,7 @@ _READERS: dict[str, Callable[..., pd.DataFrame]] = {
     "plt": read_plt,
     "qualtrics": read_qualtrics,
     "folder": read_trace_folder,
+    "episodes": read_episodes,
 }
 FORMATS = tuple(_READERS)
 
@@ -66,9 +69,9 @@ def read_annotations(
     ----------
     path : str or path
     format : str, optional
-        "table", "pagan", "carma", "darma", "affectrank", "plt", "qualtrics" or "folder". By
-        default a tool is recognised by its header (PLT has none), any other folder holds plain
-        traces, and any other file is a plain table.
+        "table", "pagan", "carma", "darma", "affectrank", "plt", "qualtrics", "folder" or
+        "episodes", which includes ELAN. By default a tool is recognised by its layout (PLT is
+        not), any other folder holds episodes or plain traces, and any other file is a plain table.
     sheet, separator, decimal, encoding : optional
         As in `read_table`, for every format and for each file of a folder.
     missing : list, optional
@@ -86,7 +89,7 @@ def read_annotations(
     -------
     DataFrame
         What the format's reader returns. ``attrs["format"]`` names the format, and
-        ``attrs["kind"]`` is "traces", "events", "pairs" or "table".
+        ``attrs["kind"]`` is "traces", "events", "episodes", "pairs" or "table".
 
     Examples
     --------
@@ -103,12 +106,15 @@ def read_annotations(
     )
     dialect = Dialect(**settings)
     is_folder = isinstance(path, str | PathLike) and Path(path).expanduser().is_dir()
-    if is_folder and format in (None, "carma", "darma", "folder"):
+    if is_folder and format in (None, "carma", "darma", "folder", "episodes"):
         first: Grid | pd.DataFrame = open_grid(first_file(path, pattern), dialect)
     else:
         first = open_table(path, dialect, header=header is not False)
     if format is None:
         found = _recognise(first) if isinstance(first, Grid) else None
+        if not found and isinstance(first, Grid) and header is None:
+            episodes = holds_episodes(first) if is_folder else is_elan(first, surely=True)
+            found = "episodes" if episodes else None
         format = found or ("folder" if is_folder else "table")
         if format != "table":
             assume("format", format)
@@ -133,6 +139,10 @@ def read_annotations(
             path=path,
         )
     taken = _found_roles(first, roles or {}, takes - given.keys())
+    # ELAN's columns have no names in the file.
+    named = [fold(name) for name in column_names((roles or {}).get("rater"))]
+    if format == "episodes" and rater is None and named in (["tier"], ["participant"]):
+        taken["rater"] = named[0]
     if format == "table":
         note_file(path)
         table = as_table(first, dialect, header=header is not False, labels=labels)

@@ -101,7 +101,14 @@ def first_file(folder: FilePath, pattern: str | None) -> Source:
     """Return the file by which the tool that wrote a folder is recognised."""
     found = _tables(folder, folder)
     fitting = [name for name in found if pattern and _compile(pattern).fullmatch(name)]
-    return found[(fitting or list(found))[0]]
+    return min((found[name] for name in fitting or found), key=is_empty)
+
+
+def is_empty(source: Source) -> bool:
+    """Tell a file of no bytes, as ELAN exports for a rater who marked nothing."""
+    if isinstance(source, Grid):
+        return False
+    return (path := Path(source).expanduser()).is_file() and not path.stat().st_size
 
 
 def _tables(source: Source, path: FilePath) -> dict[str, Source]:

@@ -36,6 +36,7 @@ VIEW_MODULES = {
     "ordinal_affect.mixed.result": "mixed_model",
     "ordinal_affect.preferences.summary": "preference_summary",
     "ordinal_affect.raters.planning.result": "study_plan",
+    "ordinal_affect.reliability.episodes.result": "episode_reliability",
     "ordinal_affect.reliability.pairs.result": "preference_reliability",
     "ordinal_affect.reliability.ratings.order_effects": "rating_reliability",
     "ordinal_affect.reliability.ratings.result": "rating_reliability",

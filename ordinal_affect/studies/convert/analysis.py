@@ -18,10 +18,16 @@ from ordinal_affect.studies.analysis import Analysis, takes
 from ordinal_affect.studies.comparisons import labelled_pairs, with_listed_ends
 from ordinal_affect.studies.convert.kinds import KINDS
 from ordinal_affect.studies.convert.options import ConvertOptions
+from ordinal_affect.studies.episodes import selected_episodes
 from ordinal_affect.studies.job import Job
 from ordinal_affect.studies.options.model import refuse
 
-_SUITED = {"traces": ["traces", "agreement"], "events": ["changes"], "pairs": ["pairs"]}
+_SUITED = {
+    "traces": ["traces", "agreement"],
+    "events": ["changes"],
+    "pairs": ["pairs"],
+    "episodes": ["episodes"],
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +107,13 @@ class Convert(Analysis[ConvertOptions]):
         return f"Preferences from {name}"
 
     def unchecked_roles(self, options: ConvertOptions) -> str:
-        return "value" if options.raters else "within" if options.kind == "traces" else ""
+        return (
+            "value"
+            if options.raters
+            else "within"
+            if options.kind in ("traces", "episodes")
+            else ""
+        )
 
     def analyse(self, table: pd.DataFrame, options: ConvertOptions) -> Result:
         refuse(options.foreign(options.kind))
@@ -110,6 +122,8 @@ class Convert(Analysis[ConvertOptions]):
                 f"The file holds {table.attrs['kind']}, so convert it as {' or '.join(suited)}.",
                 setting="kind",
             )
+        if options.kind == "episodes":
+            table = selected_episodes(self.whole, table, options)
         job = Job(table, with_listed_ends(options, table) if options.kind == "pairs" else options)
         job.exclude_raters()
         y = KINDS[options.kind](job)

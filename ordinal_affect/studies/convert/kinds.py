@@ -17,6 +17,7 @@ from ordinal_affect.core.roles.unused import refuse_unused_counts
 from ordinal_affect.core.settings import check_choice
 from ordinal_affect.preferences.container import Preferences
 from ordinal_affect.studies.comparisons import READERS
+from ordinal_affect.studies.episodes import episode_settings
 from ordinal_affect.studies.job import Job
 from ordinal_affect.studies.matrices import read_matrix
 from ordinal_affect.studies.sources import read_beside
@@ -136,15 +137,26 @@ def _reference(job: Job, time: str, value: str) -> pd.DataFrame:
     return io.read_trace_folder(source)[["time", "value"]].set_axis([time, value], axis=1)
 
 
+def _within(job: Job) -> str | None:
+    within = ",".join(map(fold, column_names(job.given().get("within", "stimulus")))) or None
+    check_choice("within", within, ["stimulus", None])
+    return within
+
+
+def _episodes(job: Job) -> Preferences:
+    settings = episode_settings(job.options)
+    settings["target"] = job.required("target", "the label whose share orders the windows")
+    settings |= job.given("window margin memory")
+    return convert.from_episodes(job.data, within=_within(job), **settings)
+
+
 def _traces(job: Job) -> Preferences:
     traces, settings = _checked_traces(job)
     windows = convert.trace_windows(traces, **settings, **job.given("step"))
     if job.given("fuse"):
         windows = convert.fuse_raters(windows, method=job.given()["fuse"])
-    within = ",".join(map(fold, column_names(job.given().get("within", "stimulus")))) or None
-    check_choice("within", within, ["stimulus", None])
     return convert.from_windows(
-        windows, within=within, **job.given("statistic margin memory min_coverage")
+        windows, within=_within(job), **job.given("statistic margin memory min_coverage")
     )
 
 
@@ -168,4 +180,5 @@ KINDS: dict[str, Callable[[Job], Preferences]] = READERS | {
     "traces": _traces,
     "agreement": _agreement,
     "changes": _changes,
+    "episodes": _episodes,
 }

@@ -7,6 +7,7 @@ from ordinal_affect.studies.options.shared import (
     SCALE_HELP,
     AnnotationOptions,
     ComparisonColumns,
+    EpisodeOptions,
     GroupOptions,
     RankingColumns,
     TraceOptions,
@@ -31,7 +32,7 @@ _WINDOWS = "traces agreement"
 
 
 class ConvertOptions(
-    TraceOptions, ComparisonColumns, RankingColumns, GroupOptions, AnnotationOptions
+    TraceOptions, EpisodeOptions, ComparisonColumns, RankingColumns, GroupOptions, AnnotationOptions
 ):
     """Turn annotations into preferences.
 
@@ -50,6 +51,7 @@ class ConvertOptions(
         traces      each rater's windows, or all raters' fused
         agreement   the rises and falls that the raters of traces agree on
         changes     AffectRank or BTrace events
+        episodes    start, end and label; the share of raters who marked a target
 
     A column that is named like its option is found without it.
     """
@@ -58,7 +60,7 @@ class ConvertOptions(
 
     kind: Literal[
         "ratings", "consensus", "classes", "votes", "pairs", "choices", "counts", "rankings",
-        "best-worst", "wins", "traces", "agreement", "changes",
+        "best-worst", "wins", "traces", "agreement", "changes", "episodes",
     ] = option("Say what the file holds, such as ratings or traces.", required=True)  # fmt: skip
     value: Name = option(
         "The column of ratings, traces, classes or votes.",
@@ -73,14 +75,14 @@ class ConvertOptions(
     rater: Names = option(
         "The column or columns that name a rater.",
         role="person",
-        kinds=f"consensus pairs choices counts rankings best-worst {_WINDOWS} changes",
+        kinds=f"consensus pairs choices counts rankings best-worst {_WINDOWS} changes episodes",
         nullable=True,
     )
     raters: Literal["rows", "columns"] = option(
         "For a wide table: where the raters are.", kinds="consensus rankings"
     )
     exclude_raters: Labels = option(
-        "Raters to leave out.", kinds=f"pairs choices counts best-worst {_WINDOWS} changes"
+        "Raters to leave out.", kinds=f"pairs choices counts best-worst {_WINDOWS} changes episodes"
     )
     groups: Names = option(
         "The column or columns that pairs stay within. By default subject, or else rater.",
@@ -89,18 +91,20 @@ class ConvertOptions(
         nullable=True,
     )
     within: Names = option(
-        "Columns that narrow the pairs further. For traces: stimulus, the default, or none.",
+        "Columns that narrow the pairs further. For traces and episodes: stimulus, the default, "
+        "or none.",
         role="label",
-        kinds=f"{_ROWS} traces",
+        kinds=f"{_ROWS} traces episodes",
         nullable=True,
     )
     scale: Scale = option(SCALE_HELP, kinds="ratings consensus classes choices")
     margin: Distance = option(
-        "The difference that a pair must exceed.", 0.0, kinds="ratings votes traces"
+        "The difference that a pair must exceed.", 0.0, kinds="ratings votes traces episodes"
     )
     time: Name = option("The column of seconds.", role="key", kinds=f"ratings {_WINDOWS} changes")
     memory: Distance | Literal["successive"] = option(
-        "The furthest apart in time that the items of a pair may be.", kinds=f"ratings {_WINDOWS}"
+        "The furthest apart in time that the items of a pair may be.",
+        kinds=f"ratings {_WINDOWS} episodes",
     )
     step: Positive = option("Seconds from one window to the next.", kinds="traces")
     reference: FileOrObject = option(
@@ -124,7 +128,7 @@ class ConvertOptions(
         "The share of raters who must agree.", 0.8, kinds="consensus agreement"
     )
     same_rater: bool = option("Compare only one rater's own ratings.", False, kinds="consensus")
-    target: Labels = option("The class or classes to prefer.", kinds="classes votes")
+    target: Labels = option("The class or classes to prefer.", kinds="classes votes episodes")
     classes: Names = option("The columns of counts.", role="value", kinds="votes")
     similarity: Annotated[Literal["estimate"] | File | dict[str, float], OrObject] = option(
         "How much a vote for another class counts: estimate, a file with a matrix of classes, or "

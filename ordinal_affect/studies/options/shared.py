@@ -50,8 +50,8 @@ class AnnotationOptions(TableOptions):
     """How an annotation tool's file is read."""
 
     format: Literal[
-        "table", "pagan", "carma", "darma", "affectrank", "plt", "qualtrics", "folder"
-    ] = option("The tool that wrote the file. All but plt are recognised.")
+        "table", "pagan", "carma", "darma", "affectrank", "plt", "qualtrics", "folder", "episodes"
+    ] = option("The tool that wrote the file; episodes for ELAN. All but plt are recognised.")
     header: bool = option("Whether a row names the columns.")
     mode: Literal["ranktrace", "gtrace", "btrace"] = option(
         "PAGAN: the protocol, which its log does not state. By default RankTrace."
@@ -143,9 +143,12 @@ class TraceOptions(Options):
     """How traces are read and cut into windows."""
 
     stimulus: Names = option(
-        "The column of stimuli.", role="label", kinds="traces agreement changes", nullable=True
+        "The column of stimuli.",
+        role="label",
+        kinds="traces agreement changes episodes",
+        nullable=True,
     )
-    window: Positive = option("Seconds per window.", 3.0, kinds="traces agreement changes")
+    window: Positive = option("Seconds per window.", 3.0, kinds="traces agreement changes episodes")
     lag: Lag = option(
         "Seconds to move the annotations earlier: one number, or one per rater as ann=1,bo=2.",
         0.0,
@@ -156,6 +159,27 @@ class TraceOptions(Options):
     )
     max_gap: Annotated[Positive, Field(allow_inf_nan=True)] = option(
         "The most seconds between two rows that is not a gap.", kinds="traces agreement"
+    )
+
+
+class EpisodeOptions(Options):
+    """How episodes are read."""
+
+    label: Name = option("The column of the episodes' labels.", role="value", kinds="episodes")
+    duration: Annotated[Positive | dict[str, float], OrObject] = option(
+        "The seconds of every stimulus, or of each as a=60,b=95. By default a stimulus ends with "
+        "its last episode.",
+        kinds="episodes",
+    )
+    time_unit: Literal["s", "ms", "min"] = option(
+        "The unit of starts and ends that state none. By default s.", kinds="episodes"
+    )
+    label_separator: str = option(
+        "What stands between several labels in a cell. By default a comma, semicolon or bar.",
+        kinds="episodes",
+    )
+    all_seen: bool = option(
+        "A rater with no row on a stimulus saw it, and marked nothing.", False, kinds="episodes"
     )
 
 

@@ -1,4 +1,4 @@
-"""From a file of annotations to its reliability: ratings, traces or comparisons."""
+"""From a file of annotations to its reliability: ratings, traces, episodes or comparisons."""
 
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,9 @@ from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.reading import recording
 from ordinal_affect.core.result import Result
+from ordinal_affect.core.roles.bounds import has_bounds
 from ordinal_affect.studies.analysis import Analysis, takes
+from ordinal_affect.studies.episodes import episode_settings, selected_episodes
 from ordinal_affect.studies.job import Job
 from ordinal_affect.studies.matrices import read_matrix
 from ordinal_affect.studies.options.model import refuse
@@ -33,13 +35,14 @@ _OF_COMPARISONS = (
     "winner loser first second choice wins_first wins_second weight weights ratings trial "
     "ranking rank top offered options best worst"
 )
+_OF_EPISODES = "label step duration overlap time_unit label_separator all_seen"
 
 _ONLY_WITH_RATINGS = {"choices": "item value", "rankings": "value scale"}
 
 
 @takes(ReliabilityOptions)
 def analyse_reliability(data: Any, **options: Any) -> Results:
-    """Measure the reliability of ratings, traces or comparisons.
+    """Measure the reliability of ratings, traces, episodes or comparisons.
 
     Parameters
     ----------
@@ -50,8 +53,8 @@ def analyse_reliability(data: Any, **options: Any) -> Results:
     Returns
     -------
     Results
-        By title: "ratings", "comparisons", or each value column of traces. With `by`, those of
-        each group.
+        By title: "ratings", "episodes", "comparisons", or each value column of traces. With `by`,
+        those of each group.
 
     Examples
     --------
@@ -93,9 +96,14 @@ class Reliability(Analysis[ReliabilityOptions]):
             return Results({kind: _of_comparisons(table, options)})
         if not isinstance(table, pd.DataFrame):
             raise InputError(f"Preferences are comparisons, not {kind}.", setting="kind")
+        if table.attrs.get("kind") == "episodes" and kind != "episodes":
+            raise InputError(f"The files hold episodes, not {kind}.", setting="kind")
         refuse(options.foreign(kind))
         if kind == "ratings":
             return Results({kind: _of_ratings(table, options)})
+        if kind == "episodes":
+            table = selected_episodes(self.whole, table, options)
+            return Results({kind: _of_episodes(table, options)})
         settings = options.given(_OF_TRACES)
         if not has_column(table, "stimulus"):
             settings.setdefault("stimulus", None)
@@ -119,6 +127,14 @@ def _kind_of(table: Any, options: ReliabilityOptions) -> str:
         )
     if written in ("traces", "pairs"):
         return "traces" if written == "traces" else "comparisons"
+    if written == "episodes" or options.given(_OF_EPISODES):
+        return "episodes"
+    of_others = "item value time rank winner first best"
+    if has_bounds(table.columns) and not (
+        options.given(f"{of_others} window raters columns {_OF_COMPARISONS}")
+        or any(has_column(table, name) for name in of_others.split())
+    ):
+        return "episodes"
     if options.given("time stimulus window"):
         return "traces"
     if options.given(_OF_COMPARISONS):
@@ -150,6 +166,19 @@ def _of_ratings(table: pd.DataFrame, options: ReliabilityOptions) -> Result:
     if options.distance is not None:
         settings["distance"] = read_matrix(options.distance, options)
     return reliability.rating_reliability(table, **settings)
+
+
+def _of_episodes(table: pd.DataFrame, options: ReliabilityOptions) -> Result:
+    meant = {"value": "label", "window": "step"}
+    refuse(
+        {
+            name: f"It cannot apply to episodes. Give {keyword(meant[name])}."
+            for name in options.given("value window")
+        }
+    )
+    settings = episode_settings(options)
+    settings |= options.given("step overlap exclude_raters confidence_level")
+    return reliability.episode_reliability(table, **settings)
 
 
 def _of_comparisons(table: Any, options: ReliabilityOptions) -> Result:

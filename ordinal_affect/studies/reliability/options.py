@@ -2,11 +2,14 @@
 
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from ordinal_affect.studies.options.model import option
 from ordinal_affect.studies.options.shared import (
     SCALE_HELP,
     AnnotationOptions,
     ComparisonColumns,
+    EpisodeOptions,
     RankingColumns,
     ReportOptions,
     TraceOptions,
@@ -28,16 +31,22 @@ _COMPARISONS = "pairs choices counts rankings best-worst"
 
 
 class ReliabilityOptions(
-    TraceOptions, ComparisonColumns, RankingColumns, ReportOptions, AnnotationOptions
+    TraceOptions,
+    EpisodeOptions,
+    ComparisonColumns,
+    RankingColumns,
+    ReportOptions,
+    AnnotationOptions,
 ):
-    """Find out whether ratings, traces or comparisons can be trusted.
+    """Find out whether ratings, traces, episodes or comparisons can be trusted.
 
     Ratings come as a row per rating, with columns for the item, the rater and the value, or as a
     wide table. Comparisons may be pairs, choices, counts, rankings, best-worst answers or a
-    preference file. Run it with no options to be told which ones your table seems to need.
+    preference file. Episodes have a start, an end and a label. Run it with no options to be told
+    which ones your table seems to need.
     """
 
-    kind: Literal["ratings", "traces", "comparisons"] = option(
+    kind: Literal["ratings", "traces", "episodes", "comparisons"] = option(
         "What the table holds, if its columns do not tell. A wide table of ranks is comparisons."
     )
     item: Names = option(
@@ -93,6 +102,10 @@ class ReliabilityOptions(
     )
     windows: list[Positive] = option("The window sizes to try as well.", kinds="traces")
     lags: list[float] = option("The lags to try as well.", kinds="traces")
+    step: Positive = option("Seconds per slice of time.", 1.0, kinds="episodes")
+    overlap: Annotated[Positive, Field(le=1)] = option(
+        "The least intersection over union at which two episodes match.", 0.5, kinds="episodes"
+    )
     weights: Literal["counts", "ignore"] = option(
         "Whether the weights count judgements.", kinds="pairs choices counts"
     )

@@ -1,0 +1,1 @@
+"""Episodes: stretches of time that raters marked with a label."""

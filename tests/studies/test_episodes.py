@@ -1,0 +1,101 @@
+"""Episodes through Python, the command and a study file. The data are simulated, but the film's."""
+
+import os
+import shutil
+from pathlib import Path
+
+import krippendorff
+import numpy as np
+import pandas as pd
+import pytest
+
+import ordinal_affect as oa
+from ordinal_affect import InputError, studies
+
+FOLDER = Path(__file__).parents[1] / "cases" / "tables" / "episodes"
+TABLE = pd.concat([pd.read_csv(f).assign(rater=f.stem) for f in sorted(FOLDER.glob("*.csv"))])
+pytestmark = pytest.mark.filterwarnings("ignore::ordinal_affect.core.errors.OrdinalAffectWarning")
+
+
+def alphas(found):
+    return {row["label"]: row["estimate"] for row in found["labels"]}
+
+
+def expected(table, seconds, raters="abc"):
+    found = {}
+    for label, rows in table.groupby("emotion"):
+        present = np.zeros((len(raters), seconds))
+        for row in rows.itertuples():
+            present[raters.index(row.rater), row.start : row.end] = 1
+        found[label] = krippendorff.alpha(present, level_of_measurement="nominal")
+    return pytest.approx(found)
+
+
+def as_elan(path, table, tier):
+    lines = [
+        f"{getattr(row, tier)}\t\t{row.start:.1f}\t{row.end:.1f}\t{row.emotion}\n"
+        for row in table.itertuples()
+    ]
+    Path(path).parent.mkdir(exist_ok=True)
+    Path(path).write_text("".join(lines), "utf-8")
+
+
+def test_a_folder_and_a_table_are_analysed_as_episodes(analyse):
+    assert alphas(analyse("reliability", FOLDER)) == expected(TABLE, 589)
+    TABLE.assign(stimulus="film").to_csv("all.csv", index=False)
+    options = {"duration": 600, "exclude_raters": ["b"], "label_separator": " ", "all_seen": True}
+    found = analyse("reliability", "all.csv", **options)
+    assert alphas(found) == expected(TABLE[TABLE.rater != "b"], 600, "ac")
+
+
+def test_tiers_can_be_the_raters_and_files_the_stimuli(analyse):
+    as_elan("elan/one.txt", TABLE[TABLE.start < 300], "rater")
+    late = TABLE[TABLE.start >= 300]
+    as_elan("elan/two.txt", late.assign(start=late.start - 300, end=late.end - 300), "rater")
+    with pytest.raises(InputError, match="several values of 'tier'"):
+        analyse("reliability", "elan")
+    assert alphas(analyse("reliability", "elan", rater="tier", duration=300)) == expected(
+        TABLE, 600
+    )
+
+
+def test_a_rater_with_nothing_on_the_selected_tier_still_counts(analyse):
+    table = TABLE[(TABLE.rater != "b") | (TABLE.emotion != "joy")]
+    for rater, rows in table.groupby("rater"):
+        as_elan(f"elan/{rater}.txt", rows, "emotion")
+    joy = table[table.emotion == "joy"]
+    found = analyse("reliability", "elan", where="tier=joy", duration=600)
+    assert alphas(found) == expected(joy, 600)
+    assert alphas(analyse("reliability", "elan", by="tier", duration=600)["joy"]) == alphas(found)
+    found = analyse("reliability", "elan", where="rater!=b", label="tier", duration=600)
+    assert alphas(found) == expected(table[table.rater != "b"], 600, "ac")
+
+
+def test_a_listed_file_without_rows_is_not_lost_in_silence(analyse):
+    Path("d.csv").write_text("start,end,emotion\n")
+    files = [*(shutil.copy(file, ".") for file in sorted(FOLDER.glob("*.csv"))), "d.csv"]
+    assert alphas(analyse("reliability", files, format="episodes")) == expected(TABLE, 589, "abcd")
+    assert alphas(analyse("reliability", files, rater="file")) == expected(TABLE, 589, "abcd")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [({"window": 2}, "step"), ({"lag": 1}, "cannot apply"), ({"rater": None}, "need their raters")],
+)
+def test_an_option_of_other_data_is_refused(analyse, options, words):
+    with pytest.raises(InputError, match=words):
+        analyse("reliability", FOLDER, **options)
+
+
+def test_episodes_convert_to_preferences(analyse):
+    settings = {"target": "fear", "window": 10, "margin": 0.05, "memory": 30}
+    found = analyse("convert", FOLDER, kind="episodes", **settings)
+    assert found["summary"]["n_pairs"] == oa.from_episodes(TABLE, **settings).n_pairs > 0
+
+
+@pytest.mark.skipif("ORDINAL_AFFECT_SHARED" not in os.environ, reason="needs the real data")
+def test_the_film_s_known_values():
+    folder = Path(os.environ["ORDINAL_AFFECT_SHARED"], "data", "forrest")
+    found = studies.analyse_reliability(folder)["episodes"].to_frame().estimate
+    known = {"FEAR": 0.535316, "HAPPINESS": 0.315746, "SADNESS": 0.505896}
+    assert found[list(known)].to_dict() == pytest.approx(known, abs=1e-6)
