@@ -71,6 +71,26 @@ def test_a_rater_with_nothing_on_the_selected_tier_still_counts(analyse):
     assert alphas(found) == expected(table[table.rater != "b"], 600, "ac")
 
 
+def test_tiers_are_pooled_and_spellings_merged_on_request(analyse):
+    for rater, rows in TABLE.groupby("rater"):
+        shouted = rows.assign(emotion=rows.emotion.str.upper()) if rater == "a" else rows
+        as_elan(f"elan/{rater}.txt", shouted, "end")
+    found = analyse("reliability", "elan", ignore=["tier"], similar_labels="merge")
+    assert alphas(found) == expected(TABLE, 589)
+
+
+def test_each_stimulus_can_have_its_own_duration(cli):
+    pd.concat([TABLE.assign(video=1), TABLE.assign(video=2)]).to_csv("all.csv", index=False)
+    Path("study.toml").write_text(
+        'version = 1\n[annotations]\npath = "all.csv"\n'
+        '[reliability]\nstimulus = "video"\nduration = {1 = 600, 2 = 700}\n'
+    )
+    found = studies.run_study("study.toml").results["reliability"]["episodes"]
+    assert found.stimuli.duration.tolist() == [600, 700]
+    run = cli("reliability", "all.csv", "--stimulus", "video", "--duration", "1=600,2=700")
+    assert "slices 1,300" in " ".join(run.out.split())
+
+
 def test_a_listed_file_without_rows_is_not_lost_in_silence(analyse):
     Path("d.csv").write_text("start,end,emotion\n")
     files = [*(shutil.copy(file, ".") for file in sorted(FOLDER.glob("*.csv"))), "d.csv"]

@@ -44,10 +44,18 @@ def is_elan(grid: Grid, *, surely: bool) -> bool:
         return False
     if _has_headings(rows[0]):
         return True
-    if not all(starts := list(map(_first_time, rows))):
+    starts = list(map(_first_time, rows))
+    if not starts[0] or 2 * starts.count(0) >= len(starts):
         return False
     clocked = re.fullmatch(r"\d\d:\d\d:\d\d\.\d{3}", rows[0][starts[0]]) is not None
-    return not surely or clocked or (grid.separator == "\t" and not any(row[1] for row in rows))
+    lasting = len(rows) > 2 and all(map(_has_duration, rows, starts))
+    unnamed = not any(row[1] for row in rows)
+    return not surely or clocked or (grid.separator == "\t" and (unnamed or lasting))
+
+
+def _has_duration(row: Row, first: int) -> bool:
+    start, end, length = pd.to_numeric([*row[first:], ""][:3], errors="coerce")
+    return bool(abs(end - start - length) < 1e-6)
 
 
 def elan_table(grid: Grid) -> pd.DataFrame:
@@ -88,13 +96,16 @@ def _by_tier(cells: pd.DataFrame) -> pd.DataFrame:
         raise InputError(f"The begin time or the end time is absent. {_REMEDY}")
     start, end = (_times(cells[name], "ms" if form == "msec" else "s") for name in pair)
     tiers = cells.drop(columns=times)
+    if tiers.columns.empty:
+        raise InputError("There is no tier. Export again with one selected.")
     if n_blank := int(tiers.isna().all(axis=1).sum()):
         note(f"Left out {counted(n_blank, 'annotation')} without text, whose tier is not stated.")
     tables = []
     for tier, label in tiers.items():
         table = pd.DataFrame({"tier": tier, "start": start, "end": end, "label": label})
-        # An empty tier stays, as a row without times: it may be a rater who marked nothing.
-        tables.append(table.dropna() if label.count() else pd.DataFrame({"tier": [tier]}))
+        # An empty tier may be a rater who marked nothing, unless it is the one that ELAN adds.
+        unmarked = not label.count() and tier != "default"
+        tables.append(pd.DataFrame({"tier": [tier]}) if unmarked else table.dropna())
     return pd.concat(tables).reindex(columns=["tier", "start", "end", "label"])
 
 
@@ -124,7 +135,13 @@ def _by_row(cells: pd.DataFrame) -> pd.DataFrame:
         if column.str.fullmatch(_FRAMES).all():
             return True
         found = seconds(column)[0]
-        return any(np.allclose(found / per, expected, rtol=0, atol=2e-3) for per in (1, 1000))
+        same = max((abs(found / per - expected) < 2e-3 for per in (1, 1000)), key=np.sum)
+        if 0.5 < same.mean() < 1:
+            raise InputError(
+                f"The times in row {preview(column.index[~same])} contradict each other. Correct "
+                "them in ELAN, and export again."
+            )
+        return bool(same.all())
 
     forms = 1 + len(list(takewhile(lambda column: holds(column, start), columns[1:-1])))
     end = _times(columns[forms], unit)

@@ -62,7 +62,7 @@ def read_episodes(
     """
     files, dialect = rater_files(path, pattern), Dialect(**settings)
     root = path.path if isinstance(path, Grid) else path
-    tables, stated = {}, {}
+    tables, stated = {}, dict[str, bool]()
     for file in files:
         table = pd.DataFrame()
         if not is_empty(file.source):

@@ -149,7 +149,7 @@ def _note(alpha: Estimate, few: bool) -> str:
     if np.isnan(alpha.ci_low):
         return "No interval: the label is confined to too few stimuli or blocks of time."
     narrow = f"With under {_FEW_EPISODES} episodes per rater, the interval may be too narrow."
-    return sentences(alpha.note * (alpha.estimate > 0), narrow * few)
+    return sentences(alpha.note if alpha.estimate > 0 else "", narrow if few else "")
 
 
 def _remark(episodes: Episodes, rows: pd.DataFrame, grid: Grid) -> None:

@@ -52,6 +52,13 @@ def test_a_column_per_tier(tmp_path, forms, words):
     assert content(read_annotations(saved(tmp_path / "ann.txt", rows))) == EXPECTED
 
 
+def test_an_empty_tier_is_a_rater_unless_elan_added_it(tmp_path):
+    header = ["Begin Time - msec", "End Time - msec", "default", "ann", "bo"]
+    path = saved(tmp_path / "clip.txt", [header, ["0", "900", "", "joy", ""]])
+    table = read_episodes(path, rater="tier")
+    assert table[["stimulus", "rater"]].to_numpy().tolist() == [["clip", "ann"], ["clip", "bo"]]
+
+
 def test_media_lines_and_the_names_of_several_files(tmp_path):
     rows = [[t, "", *times(a, b, ["ss.msec"], True), c, f"{t}.eaf"] for t, a, b, c in ROWS]
     path = saved(tmp_path / "ann.txt", [['"#file:///clip.mp4 -- offset: 0"'], *rows])
@@ -65,12 +72,18 @@ def test_media_lines_and_the_names_of_several_files(tmp_path):
         ([["a", "", "00:00:01:05", "00:00:02:00", "joy"]], "count frames"),
         ([["a", "", "1.5", "2.5", "joy"], ['"#b.eaf"'], ["a", "", "1.0", "3.0", "joy"]], "no time"),
         ([["Begin Time - msec", "Duration - msec", "a"], ["1", "5", "joy"]], "end time is absent"),
+        ([["a", "", "1.0", end, "1.0", "joy"] for end in ("2.0", "2.0", "2.5")], "row 3 contra"),
         ([["start", "end", "emotion"], ["5", "2", "joy"]], "ann.txt.*ends before"),
     ],
 )
 def test_an_export_that_cannot_be_read_is_refused(tmp_path, rows, words):
     with pytest.raises(InputError, match=words):
         read_episodes(saved(tmp_path / "ann.txt", rows))
+
+
+def test_a_single_file_in_milliseconds_is_known_by_its_durations(tmp_path):
+    rows = [[t, "Kim", *times(a, b, ["msec"], True), label] for t, a, b, label in ROWS]
+    assert content(read_annotations(saved(tmp_path / "ann.txt", rows))) == EXPECTED
 
 
 def test_a_plain_table_is_not_taken_for_elan(tmp_path):
