@@ -90,7 +90,7 @@ def refuse_unused_people(data: pd.DataFrame, used: Iterable[Columns | None], set
                 raise InputError(
                     f"Column {name!r} seems to say whose each row is, and one person's rows are "
                     f"not independent. If it does, give {keyword(setting, name)}. If not, "
-                    f"{_way_to_ignore(name)}.",
+                    f"{way_to_ignore(name)}.",
                     column=name,
                     setting=setting,
                 )
