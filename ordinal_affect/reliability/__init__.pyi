@@ -32,6 +32,8 @@ from .ratings.result import DimensionReliability as DimensionReliability
 from .ratings.result import RatingReliability as RatingReliability
 from .ratings.retest import Retest as Retest
 from .ratings.retest import retest_reliability as retest_reliability
+from .sets.analysis import label_set_reliability as label_set_reliability
+from .sets.result import LabelSetReliability as LabelSetReliability
 from .traces.analysis import trace_reliability as trace_reliability
 from .traces.direction import signed_agreement as signed_agreement
 from .traces.result import TraceReliability as TraceReliability

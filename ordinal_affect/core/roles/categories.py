@@ -7,20 +7,20 @@ from typing import Any
 import pandas as pd
 
 from ordinal_affect.core.columns import fold
-from ordinal_affect.core.conduct import conduct, way_to_keep
+from ordinal_affect.core.conduct import conduct, keyword, way_to_keep
 from ordinal_affect.core.errors import InputError, StrayValueError, preview
 from ordinal_affect.core.roles.labels import refuse_similar
 from ordinal_affect.core.roles.values import way_to_declare
 
 _MARKS = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing", ".", "?", "--"}
-_BETWEEN_LABELS = re.compile(r"\s*[,;|]\s*")
+BETWEEN_LABELS = re.compile(r"\s*[,;|]\s*")
 
 
 def check_categories(categories: Sequence[Any], name: Hashable) -> None:
     """Refuse marks of no answer, likely misspellings and sets among the categories of `name`."""
     refuse_marks(categories, name)
     refuse_similar(pd.Index(categories, dtype=object, tupleize_cols=False), name)
-    sets = [frozenset(_BETWEEN_LABELS.split(fold(category))) for category in categories]
+    sets = [frozenset(BETWEEN_LABELS.split(fold(category))) for category in categories]
     single = {label for labels in sets if len(labels) == 1 for label in labels}
     reordered = pd.Index(sets).duplicated(keep=False)
     several = [
@@ -29,9 +29,13 @@ def check_categories(categories: Sequence[Any], name: Hashable) -> None:
         if len(labels) > 1 and (twice or labels <= single)
     ]
     if several and not conduct().keep_similar_labels:
+        way = "use label_set_reliability"
+        if conduct().has_options:
+            way = f"give {keyword('sets', True)} to the analysis of reliability, with no level"
         raise InputError(
             f"Column {name!r} holds sets of labels, such as {preview(several, 2)}, and each would "
-            "count as a category of its own. Give each label a column of yes and no. If they are "
+            f"count as a category of its own. To measure agreement on sets, {way}. For anything "
+            "else, give each label a column of yes and no. If they are "
             f"single categories, {way_to_keep('similar_labels')}.",
             column=name,
             values=several,

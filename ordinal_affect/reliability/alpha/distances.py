@@ -18,6 +18,7 @@ from ordinal_affect.core.groups import cells, center_within
 from ordinal_affect.core.ranks import sum_below
 from ordinal_affect.core.ratings import Ratings
 from ordinal_affect.core.scales import level_positions, level_values
+from ordinal_affect.reliability.alpha.sets import SetDistance
 
 Sums = Callable[[Ints, Ints], Floats]
 Between = Callable[[Ints, Ints], Floats]
@@ -88,6 +89,8 @@ def level_points(ratings: Ratings, level: str) -> Floats:
 
 def choose_distance(ratings: Ratings, level: str, distance: Any) -> Sums:
     """Give the user's own distance, or else that of one of Krippendorff's four levels."""
+    if isinstance(distance, SetDistance):
+        return partial(listed_sums, distance.between)
     if distance is not None:
         return _own_distance(ratings, distance)
     if level == "nominal":

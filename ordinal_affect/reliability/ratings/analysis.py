@@ -132,7 +132,7 @@ def rating_reliability(
                     ordered=ordered, cluster=cluster, repeats=occasion is not None,
                     others=[*names, occasion, order, dimension],
                 )  # fmt: skip
-            ratings, remarks = _exclude(ratings, exclude_raters, exclude_items)
+            ratings, remarks = exclude(ratings, exclude_raters, exclude_items)
             named_columns = raters == "columns" and columns is None and hasattr(data, "columns")
             if named_columns and ordered and level != "ratio":
                 refuse_foreign_columns(ratings)
@@ -150,9 +150,10 @@ def rating_reliability(
     return RatingReliability(dimensions, confidence_level)
 
 
-def _exclude(
+def exclude(
     ratings: Ratings, raters: Sequence[Hashable], items: Sequence[Hashable]
 ) -> tuple[Ratings, list[str]]:
+    """Leave out the raters and items that the user named, and say so."""
     keep, remarks = np.ones(len(ratings.values), dtype=bool), []
     for role, wanted, codes, labels in [
         ("rater", column_names(raters), ratings.raters, ratings.rater_labels),

@@ -30,6 +30,7 @@ from ordinal_affect.reporting.figures import ratings as figures
 from ordinal_affect.reporting.figures.intervals import plot_intervals
 from ordinal_affect.reporting.figures.style import rows_height
 from ordinal_affect.reporting.views import page_view, terminal_view
+from ordinal_affect.reporting.views.labels import with_intervals, with_ties
 from ordinal_affect.reporting.views.rating_methods import methods
 
 _ILLUSTRATED = 8  # dimensions past which only the tables are shown, to keep the page small
@@ -187,8 +188,7 @@ def _answer(result: RatingReliability) -> Section:
 
 
 def _with_intervals(dimensions: list[DimensionReliability]) -> str:
-    level = dimensions[0].alpha.confidence_level
-    return "" if level is None else f", with {100 * level:g}% intervals"
+    return with_intervals(dimensions[0].alpha.confidence_level)
 
 
 def _notes(dimensions: list[DimensionReliability]) -> Bullets:
@@ -318,9 +318,6 @@ def _items(found: DimensionReliability) -> Section:
             caption += " Levels that are words count 0, 1, 2 and so on."
     formats = _FORMATS | dict.fromkeys(["bootstrap_se", "ci_low", "ci_high"], ".2f")
     rows = max(len(found.disputed), 1)
-    items = found.items
-    if "tied" in items:
-        top = items["modal"].astype(object).where(items["tied"] == "", "tie: " + items["tied"])
-        items = items.assign(modal=top).drop(columns="tied")
+    items = with_ties(found.items) if "tied" in found.items else found.items
     table = Table(items, caption, formats=formats, headings=_HEADINGS, max_rows=rows)
     return Section("Items", [table])

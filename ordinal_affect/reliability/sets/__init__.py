@@ -1,0 +1,1 @@
+"""The reliability of answers that are sets of labels."""
