@@ -22,6 +22,7 @@ from .pairs.side import side_bias as side_bias
 from .pairs.split_half import split_half_reliability as split_half_reliability
 from .pairs.triads import intransitive_triads as intransitive_triads
 from .ratings.analysis import rating_reliability as rating_reliability
+from .ratings.categories import CategoryAgreement as CategoryAgreement
 from .ratings.diagnostics import item_diagnostics as item_diagnostics
 from .ratings.diagnostics import rater_agreement as rater_agreement
 from .ratings.diagnostics import rater_diagnostics as rater_diagnostics

@@ -13,13 +13,8 @@ from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.preferences.container import Preferences
-from ordinal_affect.reliability.pairs.judgements import (
-    Judgements,
-    Weights,
-    check_judgements,
-    ratio_without,
-    share_interval,
-)
+from ordinal_affect.reliability.pairs.judgements import Judgements, Weights, check_judgements
+from ordinal_affect.reliability.shares import ratio_without, share_interval
 
 NAME = "Consistency with ratings"
 

@@ -7,12 +7,8 @@ from ordinal_affect.core.arrays import ratio
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.preferences.container import Preferences
-from ordinal_affect.reliability.pairs.judgements import (
-    Judgements,
-    Weights,
-    check_judgements,
-    share_interval,
-)
+from ordinal_affect.reliability.pairs.judgements import Judgements, Weights, check_judgements
+from ordinal_affect.reliability.shares import share_interval
 from ordinal_affect.scaling.pair_model import PairModel
 from ordinal_affect.scaling.tallies import Tallies
 

@@ -10,14 +10,9 @@ from ordinal_affect.core.errors import counted
 from ordinal_affect.core.estimate import Estimate
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.preferences.container import Preferences
-from ordinal_affect.reliability.pairs.judgements import (
-    Judgements,
-    Weights,
-    check_judgements,
-    ratio_without,
-    share_interval,
-)
+from ordinal_affect.reliability.pairs.judgements import Judgements, Weights, check_judgements
 from ordinal_affect.reliability.pairs.triangles import count_triangles
+from ordinal_affect.reliability.shares import ratio_without, share_interval
 
 NAME = "Intransitive triads"
 

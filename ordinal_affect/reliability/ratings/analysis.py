@@ -51,7 +51,9 @@ def rating_reliability(
 
     The headline is Krippendorff's alpha. Beside it stand the coefficients that suit the data:
     intraclass correlations and the mean Spearman correlation for ordered ratings; Fleiss',
-    Cohen's and Gwet's coefficients for categories. Nothing is random, so there is no seed.
+    Cohen's and Gwet's coefficients for categories, with each category's agreement, their
+    confusions and the reliability of the majority label. The same data always give the same
+    result, so there is no seed.
 
     Parameters
     ----------

@@ -16,6 +16,7 @@ from ordinal_affect.reliability.alpha.coefficient import krippendorff_alpha
 from ordinal_affect.reliability.alpha.cross_check import recomputed_alpha
 from ordinal_affect.reliability.alpha.distances import level_names
 from ordinal_affect.reliability.overlap import pairable
+from ordinal_affect.reliability.ratings.categories import category_agreement
 from ordinal_affect.reliability.ratings.coefficients import (
     choose_level,
     further_coefficients,
@@ -81,6 +82,10 @@ def analyse_dimension(
         interval=interval,
         confidence_level=confidence_level,
     )
+    categories = None
+    if level == "nominal" and distance is None:
+        categories, reason = category_agreement(paired, confidence_level)
+        reasons.append(reason)
     raters, without_flagged, pairs, shown = None, None, None, np.zeros(0, dtype=np.int64)
     if ratings.raters is not None:
         raters = rater_diagnostics(ratings, **measured)
@@ -120,6 +125,7 @@ def analyse_dimension(
         needed=_needed(others.get("ICC2") or others.get("ICC1")),
         scale_use=_scale_use(ratings, shown, binned=not nominal and is_continuous(ratings)),
         pairs=pairs,
+        categories=categories,
         retest=retest,
         order=None if order is None else effects_of_order(data, ratings, order, confidence_level),
         is_clustered=ratings.clusters is not None,

@@ -14,6 +14,7 @@ from ordinal_affect.core.formats import attributed, listing, number, percent
 from ordinal_affect.core.reading import with_reading
 from ordinal_affect.core.result import Result, known, reading_of
 from ordinal_affect.reliability.alpha.cross_check import TOLERANCE
+from ordinal_affect.reliability.ratings.categories import CategoryAgreement
 from ordinal_affect.reliability.ratings.order_effects import OrderEffects
 from ordinal_affect.reliability.ratings.retest import Retest
 from ordinal_affect.reliability.teams import confounding
@@ -25,6 +26,7 @@ _VERDICTS = {
     "unreliable": "The raters agree too little to rely on a single rating.",
     "undefined": "Agreement is undefined for these ratings.",
 }
+_OF_CATEGORIES = ["n_ratings", "share", "alpha", "ci_low", "ci_high"]
 _GROUPS = {
     "reliable": "A single rating can be relied on for {}.",
     "tentative": "A single rating supports tentative conclusions for {}.",
@@ -78,6 +80,9 @@ class DimensionReliability(Result):
         The share of each level among all ratings, and for up to 24 raters.
     pairs : DataFrame or None
         As `rater_agreement` gives, for those raters.
+    categories : CategoryAgreement or None
+        At the nominal level, for 2 to 50 categories: each one's agreement, their confusions, and
+        the reliability of the majority label.
     retest : Retest or None
     order : OrderEffects or None
     is_clustered : bool
@@ -107,6 +112,7 @@ class DimensionReliability(Result):
     needed: pd.DataFrame | None
     scale_use: pd.DataFrame
     pairs: pd.DataFrame | None
+    categories: CategoryAgreement | None
     retest: Retest | None
     order: OrderEffects | None
     is_clustered: bool
@@ -179,7 +185,7 @@ class DimensionReliability(Result):
 
     @property
     def findings(self) -> list[str]:
-        """What explains alpha: flagged raters, offsets and one dominant answer."""
+        """What explains alpha: flagged raters, offsets, one dominant answer and the categories."""
         points = []
         if len(flagged := self.flagged):
             names = listing([f"{rater} ({flag})" for rater, flag in flagged.items()], limit=5)
@@ -200,17 +206,19 @@ class DimensionReliability(Result):
                 f'{percent(shares.max(), 0)} of ratings are "{shares.idxmax()}", so raters would '
                 f"often match by chance; their raw agreement is {percent(self.raw_agreement, 0)}."
             )
+        if self.categories:
+            points += self.categories.findings
         if self.retest:
             points.append(self.retest.answer)
         return points
 
     @property
     def coefficient_notes(self) -> list[str]:
-        """The notes of the coefficients beside alpha, and of the retest and the order effects."""
+        """The notes of the coefficients beside alpha, the categories, the retest and the order."""
         # ICC2's note is part of ICC2k's.
         others = [each for key, each in self.coefficients.items() if key != "ICC2"]
         others = [each for each in others if each.note != self.alpha.note]
-        further = [part._own_notes() for part in (self.retest, self.order) if part]
+        further = [part._own_notes() for part in (self.categories, self.retest, self.order) if part]
         return [*notes_of(others), *chain(*further)]
 
     def to_frame(self) -> pd.DataFrame:
@@ -223,7 +231,9 @@ class DimensionReliability(Result):
         return [*self.left_out, self.note, self.alpha.note, *self.coefficient_notes]
 
     def _body(self) -> list[pd.DataFrame | str]:
-        return [self.to_frame()[[*BOUNDS, "n_items"]], "\n".join(self.findings), self.confirmation]
+        table, each = self.to_frame()[[*BOUNDS, "n_items"]], self.categories
+        by_category = [each.to_frame()[_OF_CATEGORIES]] if each else []
+        return [table, *by_category, "\n".join(self.findings), self.confirmation]
 
 
 @dataclass(frozen=True, eq=False)
@@ -305,4 +315,13 @@ class RatingReliability(Result):
         findings += attributed(
             {name: [each.confirmation] for name, each in self.dimensions.items()}
         )
-        return [table if len(self.dimensions) > 1 else table.droplevel(0), "\n".join(findings)]
+        tables = [table]
+        if categories := {
+            name: each.categories.to_frame()[_OF_CATEGORIES]
+            for name, each in self.dimensions.items()
+            if each.categories
+        }:
+            tables.append(pd.concat(categories, names=["dimension"]))
+        if len(self.dimensions) == 1:
+            tables = [each.droplevel(0) for each in tables]
+        return [*tables, "\n".join(findings)]

@@ -77,6 +77,22 @@ def plot_scale_use(shares: pd.DataFrame, *, ax: "Axes | None" = None) -> "Axes":
     return ax
 
 
+def plot_confusion(confusion: pd.DataFrame, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw what other raters choose for an item, given one rater's category.
+
+    Parameters
+    ----------
+    confusion : DataFrame
+        `categories.confusion` in a result of `rating_reliability`.
+    ax : Axes, optional
+    """
+    with styled(ax, height=square_height(len(confusion)) + 0.6) as ax:
+        names = confusion.index.tolist()
+        _heatmap(ax, confusion.to_numpy(), names, names, "Blues", (0, 1), "Share of other raters")
+        ax.set(xlabel="Another rater's category", ylabel="One rater's category")
+    return ax
+
+
 def plot_raters(raters: pd.DataFrame, *, ax: "Axes | None" = None) -> "Axes":
     """Draw every rater as a point: agreement with the others against bias (or workload).
 

@@ -38,6 +38,7 @@ VIEW_MODULES = {
     "ordinal_affect.raters.planning.result": "study_plan",
     "ordinal_affect.reliability.episodes.result": "episode_reliability",
     "ordinal_affect.reliability.pairs.result": "preference_reliability",
+    "ordinal_affect.reliability.ratings.categories": "categories",
     "ordinal_affect.reliability.ratings.order_effects": "rating_reliability",
     "ordinal_affect.reliability.ratings.result": "rating_reliability",
     "ordinal_affect.reliability.ratings.retest": "rating_reliability",

@@ -37,6 +37,17 @@ def methods(dimensions: list[DimensionReliability]) -> str:
         f"{_values(same, len(dimensions))}."
         for variant, same in with_mean.items()
     ]
+    majorities = [
+        (found.name, found.categories.majority)
+        for found in dimensions
+        if found.categories and found.categories.majority.outcome == "estimated"
+    ]
+    if majorities:
+        parts.append(
+            "Alpha between the majority labels of two halves of each item's ratings, averaged over "
+            "the splits and with a tie shared among its labels, was "
+            f"{_values(majorities, len(dimensions))}."
+        )
     if retests := [(found.name, found.retest.alpha) for found in dimensions if found.retest]:
         parts.append(
             "These figures use each rater's first rating of an item; alpha between a rater's "

@@ -30,7 +30,8 @@ from ordinal_affect.reporting.figures import ratings as figures
 from ordinal_affect.reporting.figures.intervals import plot_intervals
 from ordinal_affect.reporting.figures.style import rows_height
 from ordinal_affect.reporting.views import page_view, terminal_view
-from ordinal_affect.reporting.views.labels import with_intervals, with_ties
+from ordinal_affect.reporting.views.categories import category_section
+from ordinal_affect.reporting.views.labels import label_table, with_intervals, with_ties
 from ordinal_affect.reporting.views.rating_methods import methods
 
 _ILLUSTRATED = 8  # dimensions past which only the tables are shown, to keep the page small
@@ -83,7 +84,8 @@ def sections(result: RatingReliability) -> list[Section]:
     several, illustrated = len(dimensions) > 1, len(dimensions) <= _ILLUSTRATED
     details = []
     for found in dimensions:
-        parts = [_raters(found, illustrated), _items(found)]
+        parts = [category_section(found.categories, illustrated)] if found.categories else []
+        parts += [_raters(found, illustrated), _items(found)]
         parts += [_repeats(found.retest)] if found.retest else []
         parts += _order(found.order) if found.order else []
         if several:
@@ -108,7 +110,16 @@ def summary(result: RatingReliability) -> list[Section]:
         for found in dimensions
         for each in (_order(found.order) if found.order else [])
     ]
-    return [_answer(result), Section("Coefficients", [coefficients, _notes(dimensions)]), *orders]
+    categories = [
+        Section(
+            "Categories" + f": {found.name}" * (len(dimensions) > 1),
+            [label_table(found.categories.to_frame(), result.confidence_level)],
+        )
+        for found in dimensions
+        if found.categories
+    ]
+    shown = Section("Coefficients", [coefficients, _notes(dimensions)])
+    return [_answer(result), shown, *categories, *orders]
 
 
 @page_view.register
