@@ -122,12 +122,20 @@ def test_a_label_that_nobody_chose_has_no_alpha_and_says_why():
         ({"value": 1.2}, {}, "decimal mark"),
         ({"value": "joy, n/a"}, {}, "missing answer"),
         ({"value": "joy, joy."}, {}, "differ only"),
+        ({"value": "[]"}, {}, "No answer holds a label"),
         ({"rater": 1}, {}, "more than once"),
     ],
 )
 def test_doubtful_answers_are_refused(change, options, words):
     with pytest.raises(oa.InputError, match=words):
         label_set_reliability(simulated().assign(**change), **options)
+
+
+def test_a_rater_with_sets_of_their_own_is_no_column_of_remarks():
+    table = pd.DataFrame({"a": ["joy", "fear"] * 2, "b": ["joy", "fear"] * 2, "c": "joy, fear"})
+    assert label_set_reliability(table, raters="columns").n_raters == 3
+    with pytest.raises(oa.InputError, match="'remark' shares no label"):
+        label_set_reliability(table.assign(remark="too dark, short"), raters="columns")
 
 
 def test_sets_among_categories_are_refused_with_the_way_to_analyse_them():

@@ -32,6 +32,7 @@ from ordinal_affect.reliability.sets.answers import (
     Answer,
     LabelSets,
     listed_answers,
+    refuse_remarks,
     ticked_answers,
 )
 from ordinal_affect.reliability.sets.result import LabelSetReliability
@@ -111,6 +112,8 @@ def label_set_reliability(
     cells = without_missing(table[names].map(_hashable), names, missing)[0]
     is_ticked = raters is None and columns is not None
     answers = ticked_answers(cells) if is_ticked else listed_answers(cells.to_numpy().ravel())
+    if raters == "columns" and columns is None:
+        refuse_remarks(answers, names)
     sets = LabelSets(
         _with_blanks(answers, blank), "answers" if raters else names[0], names * is_ticked
     )
@@ -119,9 +122,12 @@ def label_set_reliability(
     coded = (coded if raters else table.drop(columns=names[1:])).copy(deep=False)
     for name, texts in zip(held, sets.cells.reshape(len(table), -1).T, strict=True):
         coded[name] = pd.Series(texts, coded.index, dtype=object)
+    # Undeclared, the sets of a rater that equal no one else's would pass for a column of remarks.
+    scale = sets.distinct if raters and len(sets.distinct) > 1 else None
     ratings = check_ratings(
-        coded, item=item, rater=rater, value=held[0], raters=raters, ordered=False, cluster=cluster
-    )
+        coded, item=item, rater=rater, value=held[0], raters=raters, scale=scale, ordered=False,
+        cluster=cluster,
+    )  # fmt: skip
     ratings, exclusions = exclude(replace(ratings, n_missing=0), exclude_raters, exclude_items)
     ratings, unused = pairable(ratings)
     with recording(shared=False):

@@ -1,6 +1,7 @@
 """From cells that list labels, or a column per label, to ratings whose levels are sets."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -45,7 +46,7 @@ def _label(cell: Any) -> str:
         if cell % 1:
             raise InputError(
                 f"The number {cell:g} is no label. If the file lists codes, as in 1,2, the comma "
-                f"was read as a decimal mark: give {keyword('decimal', '.')}."
+                f"was read as a decimal mark: give {keyword('decimal', '.')} to keep it."
             )
         cell = int(cell)
     return str(cell).strip()
@@ -73,6 +74,24 @@ def ticked_answers(table: pd.DataFrame) -> list[Answer]:
     return [None if gap else tuple(names[row]) for row, gap in zip(ticks, unanswered, strict=True)]
 
 
+def refuse_remarks(answers: list[Answer], columns: list[Hashable]) -> None:
+    """Refuse a wide table's column whose words no other column uses. `answers` run by row."""
+    used = [
+        {fold(label) for answer in set(answers[at :: len(columns)]) for label in answer or ()}
+        for at in range(len(columns))
+    ]
+    users = Counter(label for own in used for label in own)
+    shared = {label for label, count in users.items() if count > 1}
+    for name, own in zip(columns, used, strict=True):
+        if own and shared and not own & shared:
+            raise InputError(
+                f"Column {name!r} shares no label with the other raters. Name the raters' columns "
+                f"as {keyword('columns')}, or all of them if this is one: "
+                f"{keyword('columns', '*')}.",
+                column=name,
+            )
+
+
 class LabelSets:
     """Some answers, each written in one way whatever the order and the case of its labels.
 
@@ -82,12 +101,16 @@ class LabelSets:
         Those that were `offered`, or else those that occur.
     cells : array
         Each answer as text, such as "{fear, joy}", or None.
+    distinct : list of str
+        The texts that occur.
     """
 
     def __init__(self, answers: list[Answer], name: Hashable, offered: Iterable[Hashable]) -> None:
         distinct = set(answers) - {None}
         used = sorted({label for answer in distinct for label in answer or ()}, reverse=True)
         spellings = {fold(label): label for label in used}
+        if not used:
+            raise InputError("No answer holds a label. Check that the right columns are named.")
         listed = [str(label).strip() for label in offered]
         labels = listed or [spellings[key] for key in sorted(spellings)]
         self.labels = pd.Index(labels, dtype=object, name="label")
@@ -107,6 +130,7 @@ class LabelSets:
                 f"different sets; the limits are {MAX_LABELS} labels and {MAX_SETS:,} sets. Check "
                 "that only labels are read, or merge rare ones."
             )
+        self.distinct = sorted(self._places)
         self.cells = np.array([texts.get(answer) for answer in answers], dtype=object)
 
     def members(self, texts: list[str]) -> Bools:
