@@ -14,6 +14,7 @@ import numpy as np
 
 from ordinal_affect import reliability
 from ordinal_affect.datasets import simulate_ratings
+from ordinal_affect.reliability.ratings.flags import with_dissenters
 
 SEED = 1
 SEVEN_POINTS = np.linspace(-2, 2, 6)
@@ -274,8 +275,32 @@ def flags(runs: int):
         )
 
 
+def dissent(runs: int):
+    """Twelve raters rate twice. One guesses, and one is as careful on a truth of their own."""
+    rng = np.random.default_rng(SEED)
+    for n_items, noise, level in [(16, 0.5, "ordinal"), (40, 0.7, "ordinal"), (60, 0.5, "nominal")]:
+        edges = np.linspace(-2, 2, 6) if level == "ordinal" else np.array([-0.45, 0.45])
+        raters, found = np.tile(np.arange(12), n_items), []
+        for _ in range(runs):
+            truth = rng.normal(size=(n_items, 2))[:, [0, 1, *[0] * 10]]
+            felt = truth + noise * rng.normal(size=(2, n_items, 12))
+            felt[:, :, 0] = rng.normal(size=(2, n_items))
+            first, second = np.digitize(felt, edges).astype(float)
+            marks = reliability.rater_diagnostics(first, raters="columns", level=level).flag
+            repeats = raters, first.ravel(), second.ravel()
+            marks = with_dissenters(marks.to_numpy(object), repeats, nominal=level == "nominal")
+            found.append(marks[:2])
+        yield {
+            "Design": f"{n_items} x 12, noise {noise:g}" + ", 3 categories" * (level == "nominal")
+        } | {
+            f"{who}: {flag}": f"{np.mean(marks == flag):.1%}"
+            for who, marks in zip(["Guesser", "Dissenter"], np.transpose(found), strict=True)
+            for flag in ("random", "dissenting")
+        }
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (intervals, further, classical, order, flags)}
+    parts = {part.__name__: part for part in (intervals, further, classical, order, flags, dissent)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=parts)
     parser.add_argument("--runs", type=int, default=2000)

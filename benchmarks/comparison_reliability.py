@@ -1,8 +1,11 @@
 """Coverage of the intervals of `preference_reliability`, and the hit rates of its flags.
 
-Run `python -m benchmarks.comparison_reliability`. Raters differ in taste, noise and side bias.
+Run `python -m benchmarks.comparison_reliability`, with `flags` for those alone. Raters differ in
+taste, noise and side bias.
 Intervals over raters are checked with the items fixed, and that over items with the raters fixed.
 """
+
+import sys
 
 import numpy as np
 import pandas as pd
@@ -14,12 +17,15 @@ from ordinal_affect.reliability.pairs.side import side_bias
 from ordinal_affect.reliability.pairs.split_half import split_half_reliability
 from ordinal_affect.reliability.pairs.triads import intransitive_triads
 
-N_RUNS, N_FLAG_RUNS, N_ITEMS, N_EACH = 300, 40, 20, 80
+N_RUNS, N_FLAG_RUNS, N_ITEMS, N_EACH = 300, 200, 20, 80
 PAIRS = np.transpose(np.triu_indices(N_ITEMS, 1))
 
 
 def study(rng, scores, traits, sense=1.0):
-    """Let each rater judge 80 different pairs. `sense` is 0 for a guesser and -1 if reversed."""
+    """Let each rater judge 80 different pairs. `sense` is 0 for a guesser and -1 if reversed.
+
+    `scores` has an entry per item, or a row of them per rater.
+    """
     n_raters = traits.shape[1]
     felt = np.reshape(sense, (-1, 1)) * (scores + 0.5 * rng.normal(size=(n_raters, N_ITEMS)))
     shown = np.vstack([rng.permutation(PAIRS)[:N_EACH] for _ in range(n_raters)])
@@ -46,7 +52,7 @@ def coverage(rng, n_raters, coefficient, new_items):
     return f"{np.mean((low <= estimate.mean()) & (estimate.mean() <= high)):.1%}"
 
 
-def main():
+def intervals():
     rng = np.random.default_rng(0)
     table = {
         f"{n_raters} raters": {
@@ -56,13 +62,21 @@ def main():
         for n_raters in (4, 8, 20)
     }
     print(pd.DataFrame(table), end="\n\n")
-    kinds = np.array(["reversed", "random", *["honest"] * 18])
+
+
+def flag_rates():
+    """A dissenter is as careful as the others, on scores that are unrelated to theirs."""
+    rng = np.random.default_rng(0)
+    kinds = np.array(["reversed", "random", "dissenting", *["honest"] * 17])
     sense, flags = np.array([-1, 0, *[1] * 18]), []
     for _ in range(N_FLAG_RUNS):
-        y = study(rng, rng.normal(size=N_ITEMS), rng.normal(size=(2, 20)), sense)
+        scores = rng.normal(size=(2, N_ITEMS))[(kinds == "dissenting").astype(int)]
+        y = study(rng, scores, rng.normal(size=(2, 20)), sense)
         flags.extend(preference_reliability(y, confidence_level=None).raters["flag"])
     print(pd.crosstab(np.tile(kinds, N_FLAG_RUNS), np.array(flags), normalize="index").round(3))
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] != ["flags"]:
+        intervals()
+    flag_rates()

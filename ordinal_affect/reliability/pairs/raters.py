@@ -1,4 +1,4 @@
-"""A row per rater, and flags for answers that look careless."""
+"""A row per rater, and flags for answers that look careless or only dissent."""
 
 import numpy as np
 import pandas as pd
@@ -40,7 +40,10 @@ def rater_table(judged: Judgements, triads: Triads, gaps: Floats | None) -> pd.D
     )
     # The tests count trials, since one lucky or unlucky ranking decides all of its pairs.
     n_telling, n_sided = map(judged.trials_by_rater, (telling, sided))
-    table["flag"] = _flags(table, n_telling, n_sided)
+    n_trials = judged.trials_by_rater(np.ones(len(rater), dtype=bool))
+    n_repeats = np.minimum(np.bincount(who, answers - 1), n_trials - 1)
+    consistent = _consistent(table, np.minimum(triads.by_rater[1], n_trials), n_repeats)
+    table["flag"] = _flags(table, n_telling, n_sided, consistent)
     return table.dropna(axis="columns", how="all")
 
 
@@ -55,7 +58,25 @@ def _lead_among_others(judged: Judgements) -> Floats:
     return lead
 
 
-def _flags(table: pd.DataFrame, n_telling: Ints, n_sided: Ints) -> np.ndarray:
+def _consistent(table: pd.DataFrame, n_triads: Floats, n_repeats: Floats) -> Bools:
+    """Find raters who contradict themselves clearly less than a guesser, in triads or repeats.
+
+    Triads share their pairs, so neither count may pass that of the rater's trials.
+    """
+    ties = table["ties"].fillna(0)
+    found = np.zeros(len(table), dtype=bool)
+    for slips, count, guessing in [
+        (table["intransitive"], n_triads, 0.25),
+        (1 - table["repeats_alike"], n_repeats, 1 - ties**2 - (1 - ties) ** 2 / 2),
+    ]:
+        clear = bdtr(np.round(slips * count), np.round(count).astype(np.int64), guessing) < _SURE
+        typical = slips.median() if slips.count() else np.nan
+        found |= (clear & (slips < (typical + guessing) / 2)).to_numpy()
+    # Where pairs are always shown the same way round, a favourite side is consistent too.
+    return found & ~((table["first_chosen"] - 0.5).abs() > 0.25).to_numpy()
+
+
+def _flags(table: pd.DataFrame, n_telling: Ints, n_sided: Ints, consistent: Bools) -> np.ndarray:
     """Judge each rater against the typical one, so that a hard task flags nobody."""
     agreement, first = table["agreement"].to_numpy(), table["first_chosen"].to_numpy()
     right = np.round(agreement * n_telling)
@@ -68,10 +89,12 @@ def _flags(table: pd.DataFrame, n_telling: Ints, n_sided: Ints) -> np.ndarray:
     one_side &= np.abs(first - 0.5) >= 0.4 - 1e-9
     if table["first_chosen"].count() > 2:  # a design may put the stronger item on one side
         one_side &= np.abs(first - table["first_chosen"].median()) > 0.25
+    apart = low & (agreement < 0.5 + (typical - 0.5) / 2)
     kinds = {
         "constant": (table["ties"] >= 0.95) & (table["n_comparisons"] >= _MIN_COMPARISONS),
         "one side": one_side,
         "reversed": low & (against_chance < _SURE) & (agreement < 0.5 - (typical - 0.5) / 2),
-        "random": low & (agreement < 0.5 + (typical - 0.5) / 2),
+        "dissenting": apart & consistent,
+        "random": apart,
     }
     return np.select(list(kinds.values()), list(kinds), "")

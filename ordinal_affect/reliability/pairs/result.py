@@ -24,6 +24,7 @@ _FLAGS = {
     "constant": "Nearly always answered with a tie",
     "one side": "Nearly always chose the same side",
     "reversed": "Chose the opposite of the others",
+    "dissenting": "Chose unlike the others, but consistently with their own choices",
     "random": "Chose little better than at random",
 }
 
@@ -42,7 +43,8 @@ class PreferenceReliability(Result):
         follow the others' scale, `intransitive` that of their triads that are circular, and
         `repeats_alike` that of their repeated answers that match. There are also `first_chosen`,
         `ties` and `follows_ratings`. `flag` is "constant" (only ties), "one side", "reversed",
-        "random" or empty. Flagged raters stay in every coefficient.
+        "random", "dissenting" (agrees as little, but is self-consistent) or empty. Flagged raters
+        stay in every coefficient.
     n_trials : int
         The answers that the comparisons came from. A ranking is one.
     """

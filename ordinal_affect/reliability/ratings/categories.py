@@ -10,6 +10,7 @@ from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.errors import counted, sentences
 from ordinal_affect.core.estimate import Estimate, notes_of
 from ordinal_affect.core.formats import percent
+from ordinal_affect.core.groups import group_sum
 from ordinal_affect.core.ratings import Ratings
 from ordinal_affect.core.result import Result
 from ordinal_affect.reliability.alpha.by_label import alpha_by_label, best_and_worst, label_notes
@@ -164,7 +165,7 @@ class _Shares:
 
     def of(self, part: np.ndarray, whole: np.ndarray, name: str = "") -> Estimate:
         n_items, level = int(np.count_nonzero(whole)), self.confidence_level
-        part, whole = np.bincount(self.units, part), np.bincount(self.units, whole)
+        part, whole = group_sum(self.units, part), group_sum(self.units, whole)
         share = min(float(part.sum() / whole.sum()), 1.0)
         without = ratio_without(part, whole, part.sum(), whole.sum())
         found = share_interval(share, without, whole.sum(), self.unit, level)

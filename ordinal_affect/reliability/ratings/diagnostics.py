@@ -59,7 +59,8 @@ def rater_diagnostics(
     | `flag` | "constant", "random", "reversed" or empty |
 
     A flag needs eight ratings of items that others rated too, and "random" and "reversed"
-    need three raters. It is a reason to look at a rater's work, not proof of carelessness.
+    need three raters. It is a reason to look at a rater's work, not proof of carelessness:
+    only repeats tell a "random" rater from a dissenting one, in `rating_reliability`.
 
     Parameters
     ----------

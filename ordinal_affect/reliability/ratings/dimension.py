@@ -28,6 +28,7 @@ from ordinal_affect.reliability.ratings.diagnostics import (
     rater_diagnostics,
     raters_needed,
 )
+from ordinal_affect.reliability.ratings.flags import with_dissenters
 from ordinal_affect.reliability.ratings.order_effects import effects_of_order
 from ordinal_affect.reliability.ratings.result import DimensionReliability
 from ordinal_affect.reliability.ratings.retest import Occasions
@@ -89,6 +90,9 @@ def analyse_dimension(
     raters, without_flagged, pairs, shown = None, None, None, np.zeros(0, dtype=np.int64)
     if ratings.raters is not None:
         raters = rater_diagnostics(ratings, **measured)
+        if retest:
+            flags = raters["flag"].to_numpy(object)
+            raters["flag"] = with_dissenters(flags, occasions.repeats, nominal=nominal)
         flagged = (raters["flag"] != "").to_numpy()
         trusted = ~flagged[ratings.raters]
         if flagged.any() and np.bincount(ratings.items, trusted).max() > 1:

@@ -1,4 +1,4 @@
-"""Raters whose answers look constant, random or reversed.
+"""Raters whose answers look constant, random or reversed, and those who only dissent.
 
 A rater is judged against the typical rater of the same study, so a hard task flags nobody.
 """
@@ -26,6 +26,8 @@ _ROUNDS = 5
 
 # For each rater: the agreement with the trusted others, what is typical, and a standard error.
 Scores = tuple[Floats, Floats, Floats]
+# For each repeated rating: its rater, the rating before it, and itself.
+Repeats = tuple[Ints, Floats, Floats]
 
 
 def flag_raters(ratings: Ratings, *, nominal: bool, inflation: float = 1.0) -> np.ndarray:
@@ -59,6 +61,33 @@ def flag_raters(ratings: Ratings, *, nominal: bool, inflation: float = 1.0) -> n
     flags[below & chance & ~constant] = "random"
     flags[backwards & ~constant] = "reversed"
     return flags
+
+
+def with_dissenters(flags: np.ndarray, repeats: Repeats, *, nominal: bool) -> np.ndarray:
+    """Turn "random" into "dissenting" for raters who repeat their own ratings.
+
+    Their agreement with themselves must be clearly above chance, and at least half that of the
+    typical rater without a flag.
+    """
+    raters, before, after = repeats
+    count = np.bincount(raters, minlength=len(flags))
+    if nominal:
+        from scipy.special import bdtrc, ndtr
+
+        # A rater's favourite categories match by habit, so chance goes by their own use of them.
+        codes = np.unique(np.append(before, after), return_inverse=True)[1]
+        first, second = np.split(cells(np.tile(raters, 2), codes)[0], 2)
+        met = np.bincount(second, minlength=len(codes))[first]
+        chance = group_mean(raters, met / count[raters], len(flags))
+        same = np.bincount(raters[first == second], minlength=len(flags))
+        found = ratio(ratio(same, count) - chance, 1 - chance)
+        clear = bdtrc(same - 1, count, chance.clip(0, 1)) < ndtr(-_PLAUSIBLE)
+    else:
+        found = group_correlation(raters, before, after, len(flags))
+        clear = found > np.tanh(_PLAUSIBLE / np.sqrt(np.maximum(count - 3, 1)))
+    enough = count >= MIN_RATINGS
+    weak = found < _typical(found, enough & (flags == "")) / 2
+    return np.where((flags == "random") & enough & clear & ~weak, "dissenting", flags)
 
 
 def _constant(ratings: Ratings, raters: Ints) -> Bools:

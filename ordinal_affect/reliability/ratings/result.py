@@ -69,9 +69,10 @@ class DimensionReliability(Result):
     teams : DataFrame or None
         If the raters form teams that share no item, each team's `raters`, counts and `mean`.
     raters : DataFrame or None
-        As `rater_diagnostics` gives, flagged raters first and then by `alpha_without`.
+        As `rater_diagnostics` gives, flagged raters first and then by `alpha_without`. With a
+        retest, a "random" rater who repeats their own ratings is "dissenting" instead.
     without_flagged : Estimate or None
-        Alpha without the flagged raters, if there are any. All other figures include them.
+        Alpha without the flagged raters, dissenting ones too. All other figures include them.
     items, disputed : DataFrame
         As `item_diagnostics` gives: every item, and the ten most disputed.
     needed : DataFrame or None
@@ -193,6 +194,16 @@ class DimensionReliability(Result):
             points.append(
                 f"{counted(len(flagged), 'rater')} flagged, and still included: {names}."
                 + (f" Without them alpha is {without.stated()}." if without else "")
+            )
+        if (flagged == "dissenting").any():
+            points.append(
+                "Disagreed with the others, but consistently repeated their own ratings: "
+                f"{listing(flagged.index[flagged == 'dissenting'])}."
+            )
+        if (flagged == "random").any() and not self.retest:
+            points.append(
+                'Without repeated ratings, a "random" rater may be careless or may hold a '
+                "consistent view of their own."
             )
         agreement, consistency = self.coefficients.get("ICC2"), self.coefficients.get("ICC3")
         if agreement and consistency and consistency.estimate - agreement.estimate > 0.1:

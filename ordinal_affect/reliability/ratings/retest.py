@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.arrays import Bools, Ints
+from ordinal_affect.core.arrays import Bools, Floats, Ints
 from ordinal_affect.core.columns import column
 from ordinal_affect.core.errors import InputError
 from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
@@ -167,6 +167,12 @@ class Occasions:
         """Mark each rater's first rating of each item."""
         return np.bincount(self.after, minlength=len(self.units)) == 0
 
+    @property
+    def repeats(self) -> tuple[Ints, Floats, Floats]:
+        """Give each repeat's rater, the rating before it, and the repeat itself."""
+        values = self.ratings.values
+        return self.raters[self.after], values[self.before], values[self.after]
+
     def retest(self, level: str, distance: Any, confidence_level: float | None) -> Retest | None:
         """Compare the ratings with their repeats, if there are any."""
         if not len(self.after):
@@ -198,7 +204,7 @@ class Occasions:
         table: dict[str, Any] = {"n_repeats": np.bincount(raters, minlength=size)}
         table["same"], shift = group_mean(raters, same, size), None
         if level != "nominal" and distance is None:
-            before, after = ratings.values[self.before], ratings.values[self.after]
+            _, before, after = self.repeats
             table["shift"] = group_mean(raters, after - before, size)
             table["correlation"] = group_correlation(raters, before, after, size)
             shift = mean("Mean change at retest", after - before)

@@ -54,8 +54,9 @@ def methods(dimensions: list[DimensionReliability]) -> str:
             f"repeated ratings was {_values(retests, len(dimensions))}."
         )
     if flagged := {rater for found in dimensions for rater in found.flagged.index}:
+        kinds = "random, dissenting" if retests else "random"
         parts.append(
-            f"Screening for constant, random or reversed answers flagged "
+            f"Screening for constant, {kinds} or reversed answers flagged "
             f"{counted(len(flagged), 'rater')}, whose ratings were kept."
         )
     if split := [found.name for found in dimensions if found.teams is not None]:

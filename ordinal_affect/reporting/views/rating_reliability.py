@@ -285,6 +285,8 @@ def _raters(found: DimensionReliability, illustrated: bool) -> Section:
         f"A flag marks answers that look constant, random or reversed, and needs {MIN_RATINGS} "
         "ratings of items that others rated too. It is a reason to look, not proof."
     )
+    if found.retest:
+        text += " A dissenting rater agrees as little as a random one, but repeats their ratings."
     table = Table(
         raters[["flag", "alpha_without", *raters.columns.drop(["flag", "alpha_without"])]],
         "Each rater, those who lower alpha most first. "
