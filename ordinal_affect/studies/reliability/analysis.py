@@ -20,6 +20,7 @@ from ordinal_affect.studies.matrices import read_matrix
 from ordinal_affect.studies.options.model import refuse
 from ordinal_affect.studies.reliability.layout_hint import layout_hint
 from ordinal_affect.studies.reliability.options import ReliabilityOptions
+from ordinal_affect.studies.reliability.sets import of_sets
 from ordinal_affect.studies.results import Results
 from ordinal_affect.studies.sources import is_preference_file, read_beside
 
@@ -152,6 +153,9 @@ def _kind_of(table: Any, options: ReliabilityOptions) -> str:
 
 
 def _of_ratings(table: pd.DataFrame, options: ReliabilityOptions) -> Result:
+    if options.sets:
+        return of_sets(table, options)
+    refuse(dict.fromkeys(options.given("blank"), f"It applies with {keyword('sets', True)}."))
     settings = options.given(_OF_RATINGS)
     lacking = [r for r in ("item", "rater", "value") if not (r in settings or has_column(table, r))]
     if lacking and options.raters is None:

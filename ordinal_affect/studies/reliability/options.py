@@ -81,6 +81,14 @@ class ReliabilityOptions(
     distance: FileOrObject = option(
         "A table of the distance between any two levels, in place of a level.", kinds="ratings"
     )
+    sets: bool = option(
+        "Each answer is a set of labels: listed in a cell, or with a column per label.",
+        False,
+        kinds="ratings",
+    )
+    blank: Literal["missing", "empty"] = option(
+        "For sets: whether a blank is no answer, or the empty set.", "missing", kinds="ratings"
+    )
     occasion: Name = option(
         "The column that tells repeated ratings apart.", role="key", kinds="ratings"
     )
