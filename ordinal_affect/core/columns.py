@@ -58,7 +58,7 @@ def find_column(data: pd.DataFrame, name: Hashable, role: str = "") -> Hashable:
         raise InputError(f"Several columns match {name!r}: {preview(found)}. Rename all but one.")
     close = get_close_matches(str(name), [str(label) for label in data.columns], n=1)
     raise MissingColumnError(
-        f"There is no column {name!r}{f' (given as {keyword(role)})' if role else ''}. "
+        f"There is no column {name!r}{f' (for {keyword(role)})' if role else ''}. "
         + (f"Did you mean {close[0]!r}? " if close else "")
         + f"Name one of the table's columns: {preview(data.columns, limit=20)}.",
         column=name,

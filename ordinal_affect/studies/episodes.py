@@ -5,9 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from ordinal_affect.convert.episodes.table import LAST_ENDS
 from ordinal_affect.core.columns import column_names, find_column, has_column
-from ordinal_affect.core.errors import preview, warn
+from ordinal_affect.core.errors import InputError, preview, warn
 from ordinal_affect.core.reading import recording
+from ordinal_affect.core.roles.bounds import bound_columns, episode_bounds
 from ordinal_affect.core.roles.labels import label_column, merge_similar_labels
 from ordinal_affect.studies.options.model import refuse
 from ordinal_affect.studies.sources import FILE
@@ -30,7 +32,7 @@ def selected_episodes(whole: pd.DataFrame, table: pd.DataFrame, options: Any) ->
     elif empty:
         warn(f"Left out {preview(empty)}, where no row names a rater and a stimulus.")
     if len(table) < len(whole) and all(has_column(table, name) for name in column_names(rater)):
-        table = _with_viewings(whole, table, keys)
+        table = _with_viewings(whole, table, keys, options)
         every, kept = (label_column(each, rater, "rater") for each in (whole, table))
         if options.similar_labels != "merge" and len(lost := every[~every.isin(kept)].unique()):
             warn(f"No row of {preview(lost)} is selected, so they are not among the raters.")
@@ -40,7 +42,9 @@ def selected_episodes(whole: pd.DataFrame, table: pd.DataFrame, options: Any) ->
     return table
 
 
-def _with_viewings(whole: pd.DataFrame, table: pd.DataFrame, keys: list[Hashable]) -> pd.DataFrame:
+def _with_viewings(
+    whole: pd.DataFrame, table: pd.DataFrame, keys: list[Hashable], options: Any
+) -> pd.DataFrame:
     """Add a row without times for each rater and stimulus that lost only its kind of episode.
 
     Whoever marked nothing on a selected tier still saw the stimulus. A column that is the same
@@ -48,6 +52,12 @@ def _with_viewings(whole: pd.DataFrame, table: pd.DataFrame, keys: list[Hashable
     """
     with recording() as reading:
         selecting = {*reading.columns.get("where", ()), *reading.columns.get("by", ())}
+    if times := [n for own in bound_columns(selecting).values() for n in own]:
+        raise InputError(
+            f"Episodes cannot be selected by {preview(times)}: the time that is left out would "
+            "count as agreement. Cut the table to the part that you want, starting from 0 s.",
+            column=times[0],
+        )
     viewings = whole
     for name in filter(lambda name: str(name) in selecting, table.columns):
         if name in keys or whole.groupby(keys)[name].nunique(dropna=False).max() == 1:
@@ -55,5 +65,16 @@ def _with_viewings(whole: pd.DataFrame, table: pd.DataFrame, keys: list[Hashable
     known = pd.concat([table[keys], viewings[keys]])
     lost = known[len(table) :][~known.duplicated().to_numpy()[len(table) :]]
     completed = pd.concat([table, lost]) if len(lost) else table
-    completed.attrs = table.attrs
+    completed.attrs = table.attrs | {LAST_ENDS: _last_ends(viewings, options)}
     return completed
+
+
+def _last_ends(rows: pd.DataFrame, options: Any) -> dict[str, float]:
+    names = options.given().get("stimulus", "stimulus")
+    has_stimuli = names is not None and (names != "stimulus" or has_column(rows, names))
+    try:
+        ends = pd.Series(episode_bounds(rows, options.time_unit or "s")[1])
+        shown = label_column(rows, names, "stimulus") if has_stimuli else ["stimulus"] * len(rows)
+    except InputError:  # the selection may be there to leave out a faulty row
+        return {}
+    return ends.groupby(list(map(str, shown))).max().dropna().to_dict()

@@ -205,3 +205,11 @@ def test_a_size_too_small_for_the_formula_is_called_rough():
 def test_a_plan_that_would_mislead_is_refused(pilot, settings, words):
     with pytest.raises(InputError, match=words):
         plan_study(pilot, **settings)
+
+
+def test_a_counterbalanced_pilot_does_not_pass_for_a_crossed_one():
+    rater, item = np.indices((12, 12)).reshape(2, -1)
+    pilot = pd.DataFrame({"rater": rater, "item": item, "condition": (rater + item) % 2})
+    pilot["value"] = np.random.default_rng(0).normal(size=144) + rater % 3 + item % 4
+    with pytest.raises(InputError, match="counterbalanced"):
+        plan_study(pilot, effect=0.5)

@@ -132,6 +132,10 @@ def noise(kind, rng):
         "wins": (wins.rename_axis("item").reset_index(), {}),
         "traces": (traces, {"window": 1}),
         "agreement": (traces, {"window": 1, "agreement": 0.5}),
+        "episodes": (
+            classes.assign(start=3 * item, end=3 * item + 3).drop(columns="item"),
+            {"label": "value", "target": "joy"},
+        ),
         "changes": (traces.assign(value=np.sign(traces.value)), {"window": 1}),
     }[kind]
 
@@ -150,6 +154,7 @@ def assert_nominal(verdicts):
 
 
 UNREPLICATED = ["ratings", "consensus", "classes", "votes", "traces", "agreement", "changes"]
+UNREPLICATED += ["episodes"]
 
 
 @pytest.mark.parametrize("kind", UNREPLICATED)

@@ -119,3 +119,44 @@ def test_the_film_s_known_values():
     found = studies.analyse_reliability(folder)["episodes"].to_frame().estimate
     known = {"FEAR": 0.535316, "HAPPINESS": 0.315746, "SADNESS": 0.505896}
     assert found[list(known)].to_dict() == pytest.approx(known, abs=1e-6)
+
+
+def test_a_selected_label_keeps_the_duration_of_all(analyse):
+    late = TABLE.emotion[TABLE.end == TABLE.end.max()].iloc[0]
+    table = TABLE[(TABLE.emotion == late) | (TABLE.end < 400)]
+    table.to_csv("all.csv", index=False)
+    other = table.emotion[table.emotion != late].iloc[0]
+    found = analyse("reliability", "all.csv", where=f"emotion={other}")
+    assert alphas(found) == expected(table[table.emotion == other], table.end.max())
+    with pytest.raises(InputError, match="cannot be selected by 'start'"):
+        analyse("reliability", "all.csv", where="start<150")
+
+
+def test_the_recordings_of_several_people_are_not_pooled():
+    table = pd.concat([TABLE.assign(participant=1), TABLE.assign(participant=2)])
+    with pytest.raises(InputError, match="several values of 'participant'"):
+        oa.episode_reliability(table)
+
+
+def test_a_duration_far_beyond_the_episodes_is_questioned():
+    assert any("is in seconds" in n for n in oa.episode_reliability(TABLE, duration=6000).notes)
+
+
+def test_a_log_of_trials_is_not_taken_for_episodes():
+    log = pd.DataFrame({"rater": list("aabb"), "stimulus": list("xyxy"), "onset": [0, 9, 9, 0]})
+    log = log.assign(duration=5, emotion=["joy", "fear"] * 2)
+    with pytest.raises(InputError, match="one row per stimulus"):
+        studies.analyse_reliability(log)
+    found = studies.analyse_reliability(log, item="stimulus", value="emotion", level="nominal")
+    assert found["ratings"]["emotion"].alpha.estimate == 1
+
+
+@pytest.mark.parametrize("read", [oa.io.read_episodes, oa.io.read_trace_folder])
+def test_file_names_that_cross_raters_and_stimuli_need_a_pattern(read, tmp_path):
+    text = "start,end,label\n0,1,joy\n" if read is oa.io.read_episodes else "time,value\n0,1\n1,2\n"
+    for name in ("ann_a", "ann_b", "bo_a", "bo_b"):
+        (tmp_path / f"{name}.csv").write_text(text)
+    with pytest.raises(InputError, match="may each hold a rater and a stimulus"):
+        read(tmp_path)
+    assert set(read(tmp_path, pattern="{rater}_{stimulus}.*").rater) == {"ann", "bo"}
+    assert read(tmp_path, pattern="{rater}.*").rater.nunique() == 4

@@ -15,14 +15,17 @@ from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.reading import assume, note
 from ordinal_affect.core.roles.bounds import SECONDS_PER, episode_bounds
 from ordinal_affect.core.roles.labels import Columns, excluded, label_codes, label_column
-from ordinal_affect.core.roles.unused import person_column, unused_columns, way_to_ignore
+from ordinal_affect.core.roles.unused import PEOPLE, person_column, unused_columns, way_to_ignore
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.core.windows import TIME_TOLERANCE
 
 Duration: TypeAlias = float | Mapping[Any, float] | pd.Series | None
 _STIMULI = {"stimulus", "video", "clip", "film", "movie", "recording", "song", "session", "file"}
-_STIMULI |= {"filename", "media", "trial", "item"}
-_DAY = 86_400
+_STIMULI |= {"filename", "media", "trial", "item", "task", "interview", "conversation", "dyad"}
+_STIMULI |= {"couple", "family", "child", "infant", "animal", *PEOPLE}  # whose recording it is
+_DAY, _MOSTLY_EMPTY = 86_400, 5
+# In a selection's `attrs`: by stimulus, where the last episode ended before rows were selected.
+LAST_ENDS = "last_ends"
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +97,13 @@ def check_episodes(
 
     last = np.full((len(stimuli), len(raters)), np.nan)
     np.fmax.at(last, (what, who), np.nan_to_num(end))
-    durations = _durations(duration, last, stimuli, raters)
+    unselected = pd.Series(data.attrs.get(LAST_ENDS), dtype=float).reindex(stimuli.map(str))
+    durations = _durations(duration, last, unselected.to_numpy(), stimuli, raters)
+    if 0 < np.nanmax(last) < durations.max() / _MOSTLY_EMPTY:
+        warn(
+            f"The last episode ends at {np.nanmax(last):,g} s of {durations.max():,g} s, and all "
+            f"the rest counts as agreement. Check that {keyword('duration')} is in seconds."
+        )
     if (late := start >= durations[what] + TIME_TOLERANCE).any():
         raise InputError(
             f"An episode starts after the end of its stimulus in {counted(int(late.sum()), 'row')} "
@@ -159,7 +168,9 @@ def _refuse_pooling(data: pd.DataFrame, used: list[Hashable], viewing: Ints) -> 
             )
 
 
-def _durations(duration: Duration, last: Floats, stimuli: pd.Index, raters: pd.Index) -> Floats:
+def _durations(
+    duration: Duration, last: Floats, unselected: Floats, stimuli: pd.Index, raters: pd.Index
+) -> Floats:
     """Return each stimulus's seconds. `last` is the end of each rater's last episode on it."""
     if isinstance(duration, Mapping | pd.Series):
         # A command or a study file writes every label as text.
@@ -174,7 +185,7 @@ def _durations(duration: Duration, last: Floats, stimuli: pd.Index, raters: pd.I
     if duration is not None:
         check_number("duration", duration, above=0)
         return np.full(len(stimuli), float(duration))
-    ends = np.nanmax(last, axis=1)
+    ends = np.fmax(np.nanmax(last, axis=1), unselected)
     each = f"{ends[0]:,g} s" if len(ends) == 1 else f"{ends.min():,g} to {ends.max():,g} s"
     assume("duration", f"from 0 s to the end of the last episode ({each})")
     if (ends == 0).any():

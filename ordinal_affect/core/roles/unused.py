@@ -20,9 +20,9 @@ _COUNTED = {"n", "number", "of", "total", "vote", "win", "pair", "pairs", "chose
 _COUNTED |= {"people", "participants", "responses", "answers", "judgements", "judgments", "choices"}
 _PLACES = {"site", "lab", "laboratory", "centre", "center", "cohort", "school", "hospital"}
 _PLACES |= {"clinic", "institution", "university", "campus", "city", "study", "experiment"}
-_PEOPLE = {"subject", "subj", "participant", "person", "pid", "rater", "annotator", "judge"}
-_PEOPLE |= {"listener", "viewer", "observer", "player", "worker", "user", "patient", "coder"}
-_PEOPLE |= {"respondent", "prolific", "sub", "ppt"}
+PEOPLE = {"subject", "subj", "participant", "person", "pid", "rater", "annotator", "judge"}
+PEOPLE |= {"listener", "viewer", "observer", "player", "worker", "user", "patient", "coder"}
+PEOPLE |= {"respondent", "prolific", "sub", "ppt"}
 _OF_LABELS = {"id", "name", "code", "no", "nr"}
 _MOST_PLACES = 200
 
@@ -77,7 +77,7 @@ def person_column(
 def names_people(name: Hashable) -> bool:
     """Tell whether a column's name says that it labels people."""
     parts = set(words(name))
-    return parts == {"response", "id"} or (bool(parts & _PEOPLE) and parts <= _PEOPLE | _OF_LABELS)
+    return parts == {"response", "id"} or (bool(parts & PEOPLE) and parts <= PEOPLE | _OF_LABELS)
 
 
 def refuse_unused_people(data: pd.DataFrame, used: Iterable[Columns | None], setting: str) -> None:

@@ -12,7 +12,12 @@ from ordinal_affect.core.files import FilePath
 from ordinal_affect.core.reading import assume, recorded
 from ordinal_affect.core.roles.bounds import bound_columns, episode_bounds, has_bounds
 from ordinal_affect.io.annotations.elan import elan_table, is_elan
-from ordinal_affect.io.annotations.folder import are_episodes, file_table, named_owners
+from ordinal_affect.io.annotations.folder import (
+    are_episodes,
+    file_table,
+    named_owners,
+    refuse_crossed_names,
+)
 from ordinal_affect.io.annotations.opening import Source, is_empty, open_grid, rater_files
 from ordinal_affect.io.annotations.tidy import described
 from ordinal_affect.io.dialect import Dialect, Settings
@@ -78,6 +83,8 @@ def read_episodes(
     _refuse_other_columns(tables, root)
     own = [table["rater"] for table in tables.values() if len(table) and "rater" in table]
     by_stimulus = any(raters.nunique() > 1 for raters in own)
+    if pattern is None and not own and not any("stimulus" in table for table in tables.values()):
+        refuse_crossed_names(files, root)
     for file in files:
         table, (stimulus, name) = tables[file.name], named_owners(file, root)
         if table.empty and own:

@@ -81,6 +81,8 @@ def read_trace_folder(
     1     clip   ann   0.5    4.0
     """
     files, dialect = rater_files(path, pattern), Dialect(**settings)
+    if pattern is None:
+        refuse_crossed_names(files, path)
     traces, assumed, measures = [], defaultdict[str, dict[str, None]](dict), {}
     for file in files:
         grid, place = open_grid(file.source, dialect), PurePosixPath(file.name)
@@ -136,6 +138,22 @@ def named_owners(file: RaterFile, path: FilePath) -> tuple[str, str]:
     home = (root if root.is_dir() else root.parent).name
     stimulus = file.stimulus or (str(place.parent) if place.parent.name else home)
     return stimulus, file.rater or place.name
+
+
+def refuse_crossed_names(files: list[RaterFile], path: FilePath) -> None:
+    """Refuse to take each file for a rater of one stimulus when the names cross two labels."""
+    names = [PurePosixPath(file.name) for file in files]
+    parts = pd.DataFrame([re.split(r"[-_ ]", name.name) for name in names])
+    varying = parts.loc[:, (parts.nunique() > 1) & parts.notna().all()]
+    is_flat = len({name.parent for name in names}) == 1
+    if is_flat and varying.shape[1] == 2 and (2 * varying.nunique() <= len(files)).all():
+        raise refusal(
+            path,
+            f"has files named like {preview([name.name for name in names], 3)}, which may each "
+            "hold a rater and a stimulus. Say where, as in "
+            f"{keyword('pattern', '{rater}_{stimulus}.*')}. If each file is another rater of one "
+            f"stimulus, give {keyword('pattern', '{rater}.*')}.",
+        )
 
 
 def are_episodes(grid: Grid) -> bool:

@@ -17,7 +17,12 @@ from ordinal_affect.core.roles.labels import label_codes, label_column
 from ordinal_affect.core.scales import Scale
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.raters.planning.designs import COMPONENTS, DESIGNS, Agreement, Experiment
-from ordinal_affect.raters.planning.pilot import Pilot, with_conditions, without_conditions
+from ordinal_affect.raters.planning.pilot import (
+    COUNTERBALANCED,
+    Pilot,
+    with_conditions,
+    without_conditions,
+)
 from ordinal_affect.raters.planning.result import StudyPlan
 from ordinal_affect.raters.planning.sizing import MOST, Sizing, interval_of
 from ordinal_affect.reliability.icc.forms import FORMS
@@ -238,6 +243,13 @@ def _design_of(pilot: Pilot | None) -> str:
     if pilot is None or pilot.design is None:
         raise InputError(
             f"Give {keyword('design')}, which says what each condition has of its own: "
+            f"{preview(DESIGNS)}.",
+            setting="design",
+        )
+    if pilot.design == COUNTERBALANCED:
+        raise InputError(
+            "The pilot is counterbalanced: no rater judged an item in two conditions. That design "
+            f"cannot be planned. To plan another from its variances, give {keyword('design')}: "
             f"{preview(DESIGNS)}.",
             setting="design",
         )

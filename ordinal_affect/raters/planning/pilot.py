@@ -21,6 +21,7 @@ from ordinal_affect.reliability.icc.variances import one_way, two_way
 from ordinal_affect.reliability.overlap import named_raters, require_overlap
 from ordinal_affect.reliability.teams import confounding, separate_teams
 
+COUNTERBALANCED = "counterbalanced"  # a pilot's design only
 _DRAWS = 1_000
 _TOO_SMALL = (
     "The pilot cannot tell the variance of raters and of items from noise. It needs two or more "
@@ -126,6 +127,8 @@ def with_conditions(ratings: Ratings, conditions: Ints) -> Pilot:
             sources[f"{role}_slope"] = Source(2 * varying, 2 * share, dfs[f"{role}_slope"])
     nesting = tuple(role not in crossed for role in roles)
     design = next(name for name, nested in DESIGNS.items() if nested == nesting)
+    if len(crossed) == 2 and pairs == total:
+        design = COUNTERBALANCED
     shared = [Source(fitted["rater:item"], pairs / total, df_shared)] if df_shared > 0 else []
     return Pilot(sources, fitted[RESIDUAL], df_residual - df_shared, design, *shared)
 

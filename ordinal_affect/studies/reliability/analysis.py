@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ordinal_affect import reliability
-from ordinal_affect.core.columns import column_names, has_column
+from ordinal_affect.core.columns import column_names, find_column, has_column
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.reading import recording
@@ -132,9 +132,10 @@ def _kind_of(table: Any, options: ReliabilityOptions) -> str:
         return "episodes"
     of_others = "item value time rank winner first best"
     if has_bounds(table.columns) and not (
-        options.given(f"{of_others} window raters columns {_OF_COMPARISONS}")
+        options.given(f"{of_others} window raters columns level scale sets {_OF_COMPARISONS}")
         or any(has_column(table, name) for name in of_others.split())
     ):
+        _refuse_trial_log(table, options)
         return "episodes"
     if options.given("time stimulus window"):
         return "traces"
@@ -150,6 +151,21 @@ def _kind_of(table: Any, options: ReliabilityOptions) -> str:
     if sides or any(str(name).lower().partition("_")[0] == "winner" for name in table):
         return "comparisons"
     return "traces" if has_column(table, "time") else "ratings"
+
+
+def _refuse_trial_log(table: pd.DataFrame, options: ReliabilityOptions) -> None:
+    """A log of trials has times too, but they say when each stimulus was shown."""
+    named = [options.given().get(role, role) for role in ("rater", "stimulus")]
+    names = [name for each in named for name in column_names(each)]
+    if None not in named and all(has_column(table, name) for name in names):
+        keys = [find_column(table, name) for name in names]
+        if not table.duplicated(keys).any():
+            raise InputError(
+                "Each rater has one row per stimulus, so the times may only say when it was shown. "
+                f"For ratings, name their columns as {keyword('item')} and {keyword('value')}. If "
+                f"each row is an episode within its stimulus, give {keyword('kind', 'episodes')}.",
+                setting="kind",
+            )
 
 
 def _of_ratings(table: pd.DataFrame, options: ReliabilityOptions) -> Result:

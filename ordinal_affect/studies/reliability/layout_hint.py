@@ -7,6 +7,7 @@ from itertools import combinations, takewhile
 import pandas as pd
 
 from ordinal_affect.core.conduct import keywords
+from ordinal_affect.core.roles.bounds import bound_columns
 
 _PERSON = re.compile(r"rater|annotator|participant|coder|worker|subject|judge|respondent|listener")
 _FIRST_COLUMNS = 40  # among which the labels are sought
@@ -28,6 +29,8 @@ def layout_hint(data: pd.DataFrame) -> str:
     rated = [name for name in rest if name in numeric]
     if keys := _long_keys(data, numeric):
         others = [name for name in data if name not in keys and data[name].notna().any()]
+        times = [name for own in bound_columns(others).values() for name in own]
+        others = [name for name in others if name not in times] or others
         values = [name for name in others if name in numeric] or others
         value = _names(values) if len(others) <= _FEW else "COLUMN"
         options = keywords(item=keys[0], rater=keys[1], value=value)

@@ -58,7 +58,7 @@ def test_one_error_names_every_mistake_before_any_recording_is_read(study, monke
         ("", "compare", "Say what to do"),
         (RATINGS.replace("ratings.csv", "rating.csv"), "annotations.path", "mean 'ratings.csv'"),
         (RATINGS.replace("ratings.csv", ""), "annotations.path", "Must name a file"),
-        (RATINGS.replace("ratings.csv", "phases.csv"), "reliability", "no column"),
+        (RATINGS.replace("ratings.csv", "phases.csv"), "reliability.rater", "no column"),
         (RATINGS.replace("{}", "{rater = 'rate'}"), "reliability.rater", "mean 'rater'"),
         (RATINGS.replace("{}", "{scale = [1, 2]}"), "reliability", "scale"),
         (RATINGS.replace("{}", "{kind = 'ratings', lag = 1}"), "reliability.lag", "cannot apply"),
