@@ -68,3 +68,9 @@ def test_beating_only_raw_regression_is_no_evidence():
     assert result.differences.set_index("baseline").pvalue["regression"] < 0.05
     assert result.outcome == "no evidence"
     assert "ahead of regression but not clearly of centred regression" in result.verdict
+
+
+@pytest.mark.parametrize("scenario", ["no-signal", "mirror"])
+def test_noise_gets_a_verdict_at_no_more_than_the_nominal_rate(scenario):
+    found = pd.DataFrame([verdicts.run_study(scenario, number) for number in range(30)])
+    assert (found["better"] | found["worse"]).sum() <= stats.binom.ppf(0.995, len(found), 0.05)
