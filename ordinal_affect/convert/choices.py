@@ -5,10 +5,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.convert.labels import is_blank, named_items, rater_labels, with_named_trials
+from ordinal_affect.convert.labels import named_items, rater_labels, with_named_trials
 from ordinal_affect.convert.rows import side_by_side
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import fold, numbers
+from ordinal_affect.core.columns import fold, is_blank, numbers
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale, declared_scale, level_positions

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Ints
+from ordinal_affect.core.columns import is_blank
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.roles.labels import combine_codes, label_codes
@@ -50,14 +51,6 @@ def with_named_trials(pairs: ListedPairs, trials: pd.Series | None) -> ListedPai
                 f"every row is an answer of its own, {keyword('trial', None)}."
             )
     return pairs
-
-
-def is_blank(cells: pd.Series) -> np.ndarray:
-    """Mark the cells that are missing or hold only spaces."""
-    if cells.dtype.kind in "biuf":
-        return cells.isna().to_numpy()
-    codes, distinct = pd.factorize(cells)
-    return np.append(distinct.astype(str).str.strip() == "", True)[codes]
 
 
 def _look_up(ends: pd.Series, items: pd.Index) -> tuple[Ints, pd.Index]:

@@ -7,9 +7,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.convert.labels import is_blank, named_items, rater_labels
+from ordinal_affect.convert.labels import named_items, rater_labels
 from ordinal_affect.convert.rows import side_by_side
 from ordinal_affect.core.arrays import Floats, Ints, ranges
+from ordinal_affect.core.columns import is_blank
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.rankings import read_rankings, refuse_repeats
 from ordinal_affect.core.reading import recorded

@@ -177,3 +177,11 @@ def truth_values(values: pd.Series) -> Bools:
 def has_column(table: pd.DataFrame, name: Hashable) -> bool:
     """Tell whether a table has a column, in any letter case."""
     return fold(name) in map(fold, table.columns)
+
+
+def is_blank(cells: pd.Series) -> Bools:
+    """Mark the cells that are missing or hold only spaces."""
+    if cells.dtype.kind in "biuf":
+        return cells.isna().to_numpy()
+    codes, distinct = pd.factorize(cells)
+    return np.append(distinct.astype(str).str.strip() == "", True)[codes]

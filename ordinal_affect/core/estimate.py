@@ -82,3 +82,11 @@ def notes_of(estimates: Iterable[Estimate]) -> list[str]:
     for each in estimates:
         names.setdefault(each.note, []).append(each.name)
     return [f"{listing(holders)}. {note}" for note, holders in names.items() if note]
+
+
+def critical_value(confidence_level: float, df: float | None = None) -> float:
+    """Give the two-sided quantile of Student's t or, without `df`, of the normal."""
+    from scipy.special import ndtri, stdtrit
+
+    share = (1 + confidence_level) / 2
+    return float(ndtri(share) if df is None else stdtrit(df, share))

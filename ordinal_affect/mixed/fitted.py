@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import column, fold, has_column
+from ordinal_affect.core.columns import column, fold, has_column, is_blank
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.corrections import check_conditions, corrected
 from ordinal_affect.core.errors import InputError, counted, preview, warn
@@ -20,7 +20,7 @@ from ordinal_affect.mixed.engine.variances import Variation
 from ordinal_affect.mixed.formula import Term, Variable
 from ordinal_affect.mixed.links import LINKS
 from ordinal_affect.mixed.problem import Structure
-from ordinal_affect.mixed.variables import Coding, Factor, is_empty, positions
+from ordinal_affect.mixed.variables import Coding, Factor, positions
 
 _POINTS_ON_A_CURVE = 25
 
@@ -64,7 +64,7 @@ class Fitted:
         structure, estimates = self.structure, self.estimates
         optional = self._labels_of_the_spread()
         cells = {v: column(data, v.column) for v in structure.codings if v not in optional}
-        kept = ~np.any([np.zeros(len(data), dtype=bool), *map(is_empty, cells.values())], axis=0)
+        kept = ~np.any([np.zeros(len(data), dtype=bool), *map(is_blank, cells.values())], axis=0)
         names = structure.scale or ["mean"]
         predicted = np.full((len(data), len(names)), np.nan)
         if n_rows := int(kept.sum()):

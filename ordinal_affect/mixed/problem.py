@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.columns import find_column
+from ordinal_affect.core.columns import find_column, is_blank
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, LimitError, counted, preview
 from ordinal_affect.core.formats import listing
@@ -26,7 +26,6 @@ from ordinal_affect.mixed.links import LINKS
 from ordinal_affect.mixed.variables import (
     Coding,
     Factor,
-    is_empty,
     read_predictor,
     read_response,
     response_levels,
@@ -148,7 +147,7 @@ def _complete_rows(
             "terms.",
             column=target,
         )
-    empty = {name: is_empty(column) for name, column in cells.items()}
+    empty = {name: is_blank(column) for name, column in cells.items()}
     cells[target] = data[target]
     response = read_response(formula.response, cells[target], scale)
     empty[target] = np.isnan(response)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinal_affect.core.arrays import Bools, Floats, Ints
+from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import numbers, parse_numbers
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, warn
@@ -94,14 +94,6 @@ def positions(cells: pd.Series, labels: pd.Index) -> Ints:
     loose = {spelling(label): place for label, place in exact.items()}
     found = [exact.get(cell, loose.get(spelling(cell), -1)) for cell in distinct]
     return np.array([*found, -1])[codes]
-
-
-def is_empty(cells: pd.Series) -> Bools:
-    """Mark the cells that are missing or blank."""
-    if cells.dtype.kind in "biuf":
-        return pd.isna(cells.array)
-    codes, distinct = pd.factorize(cells)
-    return np.array([*(not str(cell).strip() for cell in distinct.tolist()), True])[codes]
 
 
 def transformed(variable: Variable, values: Floats, rows: pd.Index) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ordinal_affect.core.arrays import Floats, ratio
 from ordinal_affect.core.errors import InputError, sentences
-from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.estimate import Estimate, critical_value
 from ordinal_affect.core.ranks import is_constant
 from ordinal_affect.core.ratings import Columns, check_ratings
 from ordinal_affect.core.reading import recorded
@@ -18,7 +18,6 @@ from ordinal_affect.core.settings import check_choice
 from ordinal_affect.reliability.intervals import (
     NO_INTERVAL,
     check_confidence,
-    critical_value,
     jackknife_interval,
     jackknife_method,
 )

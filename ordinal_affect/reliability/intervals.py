@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ordinal_affect.core.arrays import Floats, Ints
-from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.estimate import Estimate, critical_value
 from ordinal_affect.core.settings import check_number
 
 NO_INTERVAL = (math.nan, math.nan)
@@ -15,14 +15,6 @@ def check_confidence(confidence_level: float | None) -> None:
     """Require a level between 0 and 1, or None for no interval."""
     if confidence_level is not None:
         check_number("confidence_level", confidence_level, above=0, below=1)
-
-
-def critical_value(confidence_level: float, df: float | None = None) -> float:
-    """Give the two-sided quantile of Student's t or, without `df`, of the normal."""
-    from scipy.special import ndtri, stdtrit
-
-    share = (1 + confidence_level) / 2
-    return float(ndtri(share) if df is None else stdtrit(df, share))
 
 
 def jackknife_interval(

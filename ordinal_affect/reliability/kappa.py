@@ -11,7 +11,7 @@ import numpy as np
 from ordinal_affect.core.arrays import Floats, Ints, ratio
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, LimitError, counted, sentences
-from ordinal_affect.core.estimate import Estimate
+from ordinal_affect.core.estimate import Estimate, critical_value
 from ordinal_affect.core.groups import cells
 from ordinal_affect.core.ratings import Columns, Ratings, check_ratings
 from ordinal_affect.core.reading import recorded
@@ -22,7 +22,6 @@ from ordinal_affect.reliability.alpha.distances import listed_sums
 from ordinal_affect.reliability.intervals import (
     NO_INTERVAL,
     check_confidence,
-    critical_value,
     jackknife_interval,
     jackknife_method,
     rare_item_weight,

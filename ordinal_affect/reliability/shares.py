@@ -6,7 +6,7 @@ import numpy as np
 
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import counted
-from ordinal_affect.reliability.intervals import critical_value
+from ordinal_affect.core.estimate import critical_value
 
 
 @dataclass(frozen=True)

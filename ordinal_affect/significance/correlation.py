@@ -11,6 +11,7 @@ from scipy import stats
 
 from ordinal_affect.core.arrays import Floats
 from ordinal_affect.core.errors import sentences
+from ordinal_affect.core.estimate import critical_value
 from ordinal_affect.core.ranks import centred_ranks, has_ties, tie_codes
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale
@@ -156,7 +157,7 @@ def _result(
     elif confidence_level is not None and (math.isnan(variance) or abs(correlation) > 1 - 1e-15):
         note = "There is no interval for so few pairs, or for a perfect correlation."
     elif confidence_level is not None:
-        half = tails.normal_quantile(confidence_level) * math.sqrt(variance)
+        half = critical_value(confidence_level) * math.sqrt(variance)
         low, high = (math.tanh(math.atanh(correlation) + side) for side in (-half, half))
     return HypothesisTest(
         name=f"{author} rank correlation test",

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import stats
 
 from ordinal_affect.core.errors import InputError, preview, sentences
+from ordinal_affect.core.estimate import critical_value
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.scales import Scale, level_values
 from ordinal_affect.significance import tails
@@ -77,7 +78,7 @@ def mcnemar(
     low, high = tails.NO_INTERVAL
     if confidence_level is not None:
         padded = n_pairs + 2
-        half = tails.normal_quantile(confidence_level) * math.sqrt(discordant + 2 - gap**2 / padded)
+        half = critical_value(confidence_level) * math.sqrt(discordant + 2 - gap**2 / padded)
         low, high = max(-1.0, (gap - half) / padded), min(1.0, (gap + half) / padded)
     approximation = f"chi-squared approximation{', corrected for continuity' * continuity}"
     return HypothesisTest(

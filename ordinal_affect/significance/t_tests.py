@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ordinal_affect.core.errors import sentences
+from ordinal_affect.core.estimate import critical_value
 from ordinal_affect.core.reading import recorded
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.significance import samples as sampling
@@ -54,7 +55,7 @@ def corrected_t_test(
     tails.check_settings(alternative, confidence_level)
     found = _paired(a, b)
     df, error = found.n - 1, found.spread * math.sqrt(1 / found.n + n_test / n_train)
-    half = math.nan if confidence_level is None else error * tails.t_quantile(confidence_level, df)
+    half = math.nan if confidence_level is None else error * critical_value(confidence_level, df)
     return HypothesisTest(
         name="Corrected resampled t-test",
         statistic=found.mean / error,
@@ -178,7 +179,7 @@ def equivalence_test(
         confidence_level=confidence_level,
         margin=float(margin),
         interval_level=level,
-        **found.fields(found.error * tails.t_quantile(level, df)),
+        **found.fields(found.error * critical_value(level, df)),
     )
 
 
@@ -253,7 +254,7 @@ def _t_test(
                 alternative="two-sided" if two_sided else "greater",
             )  # fmt: skip
         detectable = float(effect) * math.sqrt(df + 1) * found.error
-    quantile = math.nan if confidence_level is None else tails.t_quantile(confidence_level, df)
+    quantile = math.nan if confidence_level is None else critical_value(confidence_level, df)
     return TTest(
         name=name,
         statistic=statistic,

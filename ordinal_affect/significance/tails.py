@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from ordinal_affect.core.arrays import Floats
+from ordinal_affect.core.estimate import critical_value
 from ordinal_affect.core.settings import check_choice, check_number
 
 NO_INTERVAL = (math.nan, math.nan)
@@ -59,16 +60,6 @@ def exact_pvalue(shift: float, shifts: Floats, weights: Floats, alternative: str
     return min(1.0, float(weights[extreme].sum() / weights.sum()))
 
 
-def normal_quantile(confidence_level: float) -> float:
-    """Give the number of standard errors on each side of a two-sided interval."""
-    return float(special.ndtri((1 + confidence_level) / 2))
-
-
-def t_quantile(confidence_level: float, df: float) -> float:
-    """Give the same for Student's t."""
-    return float(special.stdtrit(df, (1 + confidence_level) / 2))
-
-
 def score_interval(
     effect: float, variance: float, confidence_level: float | None
 ) -> tuple[float, float]:
@@ -79,6 +70,6 @@ def score_interval(
     """
     if confidence_level is None:
         return NO_INTERVAL
-    spread = normal_quantile(confidence_level) ** 2 * variance
+    spread = critical_value(confidence_level) ** 2 * variance
     half = math.sqrt(spread * (1 - effect**2 + spread))
     return max(-1.0, (effect - half) / (1 + spread)), min(1.0, (effect + half) / (1 + spread))

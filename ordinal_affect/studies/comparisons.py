@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordinal_affect import convert
-from ordinal_affect.convert.labels import is_blank
-from ordinal_affect.core.columns import column, fold, numbers
+from ordinal_affect.core.columns import column, fold, is_blank, numbers
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, preview
 from ordinal_affect.core.reading import assume, note_file

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ordinal_affect.convert.episodes.table import LAST_ENDS
+from ordinal_affect.convert.episodes.table import LAST_ENDS, stimulus_labels
 from ordinal_affect.core.columns import column_names, find_column, has_column
 from ordinal_affect.core.errors import InputError, preview, warn
 from ordinal_affect.core.reading import recording
@@ -70,11 +70,9 @@ def _with_viewings(
 
 
 def _last_ends(rows: pd.DataFrame, options: Any) -> dict[str, float]:
-    names = options.given().get("stimulus", "stimulus")
-    has_stimuli = names is not None and (names != "stimulus" or has_column(rows, names))
     try:
         ends = pd.Series(episode_bounds(rows, options.time_unit or "s")[1])
-        shown = label_column(rows, names, "stimulus") if has_stimuli else ["stimulus"] * len(rows)
+        shown = stimulus_labels(rows, options.given().get("stimulus", "stimulus"))
     except InputError:  # the selection may be there to leave out a faulty row
         return {}
     return ends.groupby(list(map(str, shown))).max().dropna().to_dict()

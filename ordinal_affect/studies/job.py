@@ -7,9 +7,11 @@ import pandas as pd
 from ordinal_affect.core.columns import column, column_names, has_column
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError
-from ordinal_affect.core.reading import note
 from ordinal_affect.core.result import Result
-from ordinal_affect.core.roles.labels import excluded, label_codes, label_column
+from ordinal_affect.core.roles.labels import (
+    label_column,
+    rows_of_other_raters,
+)
 from ordinal_affect.core.roles.unused import person_column, refuse_unused_people
 from ordinal_affect.studies.options.model import Options
 from ordinal_affect.studies.sources import role_columns
@@ -70,11 +72,4 @@ class Job:
     def exclude_raters(self) -> None:
         """Leave out the rows of the raters whom the user named."""
         if wanted := self.given().get("exclude_raters"):
-            codes, raters = label_codes(self.needed("rater"))
-            chosen, remark = excluded(raters, wanted, "rater")
-            if chosen.all():
-                raise InputError(
-                    "Every rater is excluded. Exclude fewer.", setting="exclude_raters"
-                )
-            self.data = self.data[~chosen[codes]]
-            note(remark)
+            self.data = self.data[rows_of_other_raters(self.needed("rater"), wanted)]

@@ -10,7 +10,7 @@ from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.reading import assume, note
 from ordinal_affect.core.roles.bounds import bound_columns
-from ordinal_affect.core.roles.categories import refuse_marks
+from ordinal_affect.core.roles.categories import BETWEEN_LABELS, refuse_marks
 from ordinal_affect.core.roles.labels import refuse_similar
 
 _NAMES = {"labels", "emotion", "emotions", "annotation", "category", "behaviour", "behavior"}
@@ -41,7 +41,7 @@ def single_labels(cells: pd.Series, separator: str | None) -> pd.Series:
         raise InputError(f"{keyword('label_separator')} is empty.", setting="label_separator")
     text = cells.reset_index(drop=True).dropna().convert_dtypes().astype(str).str.strip()
     refuse_marks(text.unique().tolist(), cells.name)
-    between = "[,;|]" if separator is None else re.escape(separator)
+    between = BETWEEN_LABELS.pattern if separator is None else re.escape(separator)
     labels = text.str.split(between, regex=True).explode().astype(str).str.strip()
     labels = labels[labels != ""]
     if len(several := text[labels.index[labels.index.duplicated()].unique()]):

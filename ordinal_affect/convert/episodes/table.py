@@ -14,7 +14,12 @@ from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview, warn
 from ordinal_affect.core.reading import assume, note
 from ordinal_affect.core.roles.bounds import SECONDS_PER, episode_bounds
-from ordinal_affect.core.roles.labels import Columns, excluded, label_codes, label_column
+from ordinal_affect.core.roles.labels import (
+    Columns,
+    label_codes,
+    label_column,
+    rows_of_other_raters,
+)
 from ordinal_affect.core.roles.unused import PEOPLE, person_column, unused_columns, way_to_ignore
 from ordinal_affect.core.settings import check_choice, check_number
 from ordinal_affect.core.windows import TIME_TOLERANCE
@@ -65,14 +70,9 @@ def check_episodes(
     """Check a table with a row per episode. `episode_reliability` describes the settings."""
     people = person_column(data, rater, "rater", [stimulus, label])
     if column_names(exclude_raters):
-        codes, names = label_codes(people)
-        chosen, remark = excluded(names, exclude_raters, "rater")
-        data, people = data[~chosen[codes]], people[~chosen[codes]]
-        note(remark)
-    if stimulus is None or (stimulus == "stimulus" and not has_column(data, stimulus)):
-        shown = pd.Series("stimulus", data.index)
-    else:
-        shown = label_column(data, stimulus, "stimulus")
+        kept = rows_of_other_raters(people, exclude_raters)
+        data, people = data[kept], people[kept]
+    shown = stimulus_labels(data, stimulus)
     (who, raters), (what, stimuli) = label_codes(people), label_codes(shown)
     start, end = _times(data, time_unit)
     used = [*column_names(rater), *column_names(stimulus)]
@@ -119,6 +119,13 @@ def check_episodes(
     rows["end"] = np.minimum(end, durations[what])[at]
     seen = _seen(last, stimuli, raters, all_seen)
     return Episodes(stimuli, raters, names.rename("label"), pd.DataFrame(rows), seen, durations)
+
+
+def stimulus_labels(data: pd.DataFrame, stimulus: Columns | None) -> pd.Series:
+    """Return each row's stimulus. A table without the default column holds one."""
+    if stimulus is None or (stimulus == "stimulus" and not has_column(data, stimulus)):
+        return pd.Series("stimulus", data.index)
+    return label_column(data, stimulus, "stimulus")
 
 
 def merged(rows: pd.DataFrame) -> pd.DataFrame:

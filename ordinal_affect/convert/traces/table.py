@@ -14,8 +14,13 @@ from ordinal_affect.core.arrays import Floats, Ints
 from ordinal_affect.core.columns import column, column_names, numbers
 from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, MissingColumnError, counted, preview, warn
-from ordinal_affect.core.reading import assume, note, recorded
-from ordinal_affect.core.roles.labels import Columns, excluded, label_codes, label_column
+from ordinal_affect.core.reading import assume, recorded
+from ordinal_affect.core.roles.labels import (
+    Columns,
+    label_codes,
+    label_column,
+    rows_of_other_raters,
+)
 from ordinal_affect.core.roles.unused import person_column
 from ordinal_affect.core.roles.values import refuse_stray_values, without_missing
 from ordinal_affect.core.settings import check_number
@@ -111,17 +116,14 @@ def check_traces(
     if isinstance(traces, Traces):
         if len(column_names(missing)) or len(column_names(exclude_raters)):
             raise InputError(
-                f"These traces are already checked, so {keyword('missing')} and "
-                f"{keyword('exclude_raters')} come too late. Give them with the table."
+                f"These traces are checked already. Give {keyword('missing')} and "
+                f"{keyword('exclude_raters')} with the table itself, since they cannot change what "
+                "is already checked."
             )
         return traces
     if len(column_names(exclude_raters)):
-        codes, everyone = label_codes(_labels(traces, rater, "rater", stimulus))
-        chosen, remark = excluded(everyone, exclude_raters, "rater")
-        if chosen.all():
-            raise InputError("Every rater is excluded. Exclude fewer.", setting="exclude_raters")
-        traces = traces[~chosen[codes]]
-        note(remark)
+        people = _labels(traces, rater, "rater", stimulus)
+        traces = traces[rows_of_other_raters(people, exclude_raters)]
     traces, _ = without_missing(traces, [value], missing)
     clock, values = column(traces, time, "time"), numbers(column(traces, value, "value"))
     refuse_stray_values(values, value, traces.index)

@@ -189,6 +189,16 @@ def excluded(labels: pd.Index, wanted: Any, role: str) -> tuple[Bools, str]:
     return chosen, remark
 
 
+def rows_of_other_raters(people: pd.Series, left_out: Any) -> Bools:
+    """Mark the rows that remain when the user leaves out some raters, and note who those are."""
+    codes, raters = label_codes(people)
+    chosen, remark = excluded(raters, left_out, "rater")
+    if chosen.all():
+        raise InputError("Every rater is excluded. Exclude fewer.", setting="exclude_raters")
+    note(remark)
+    return ~chosen[codes]
+
+
 def matching(labels: pd.Index, wanted: Sequence[Any]) -> Bools:
     """Mark the labels that a user named: as they are spelled or, failing that, in any case."""
     typed, known = labels.map(str), pd.Index(map(spelling, labels))

@@ -10,7 +10,7 @@ import pandas as pd
 from ordinal_affect.core.arrays import Bools, Floats, Ints, ratio
 from ordinal_affect.core.columns import column, numbers, parse_numbers
 from ordinal_affect.core.errors import InputError, preview
-from ordinal_affect.core.estimate import BOUNDS, Estimate, notes_of
+from ordinal_affect.core.estimate import BOUNDS, Estimate, critical_value, notes_of
 from ordinal_affect.core.formats import listing
 from ordinal_affect.core.groups import apart_from, group_mean
 from ordinal_affect.core.ranks import centred_ranks
@@ -21,7 +21,6 @@ from ordinal_affect.core.scales import Scale
 from ordinal_affect.reliability.intervals import (
     NO_INTERVAL,
     check_confidence,
-    critical_value,
     slope_estimate,
 )
 from ordinal_affect.reliability.overlap import named_raters, require_overlap

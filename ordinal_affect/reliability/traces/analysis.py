@@ -10,7 +10,6 @@ from ordinal_affect.convert.traces.grid import Grid, Lag, lay_grid
 from ordinal_affect.convert.traces.lag import estimate_lag
 from ordinal_affect.convert.traces.table import Traces, check_traces
 from ordinal_affect.core.columns import column_names
-from ordinal_affect.core.conduct import keyword
 from ordinal_affect.core.errors import InputError, counted, preview
 from ordinal_affect.core.estimate import BOUNDS, Estimate
 from ordinal_affect.core.reading import recorded
@@ -82,11 +81,6 @@ def trace_reliability(
     [-0.4, 1.0, 1.0]
     """
     check_confidence(confidence_level)
-    if isinstance(traces, Traces) and (column_names(missing) or column_names(exclude_raters)):
-        raise InputError(
-            f"These traces are checked already. Give {keyword('missing')} and "
-            f"{keyword('exclude_raters')} to check_traces, or pass the table itself."
-        )
     checked = check_traces(
         traces,
         stimulus=stimulus,
