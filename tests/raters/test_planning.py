@@ -213,3 +213,13 @@ def test_a_counterbalanced_pilot_does_not_pass_for_a_crossed_one():
     pilot["value"] = np.random.default_rng(0).normal(size=144) + rater % 3 + item % 4
     with pytest.raises(InputError, match="counterbalanced"):
         plan_study(pilot, effect=0.5)
+
+
+@pytest.mark.filterwarnings("ignore::ordinal_affect.core.errors.OrdinalAffectWarning")
+def test_power_from_a_pilot_is_planned_for_its_uncertainty():
+    plan = plan_study(PILOTS["items-nested"], effect=0.8)
+    planned, cautious = (row for _, row in plan.designs.iterrows())
+    assert (plan.n_raters, plan.n_items) == (cautious["n_raters"], cautious["n_items"])
+    assert planned["power_low"] < 0.79 < cautious["power_low"]
+    assert plan.answer.startswith(f"Plan for {plan.n_raters} raters")
+    assert plan.grid.loc[plan.n_raters, plan.n_items] == pytest.approx(cautious["power"])

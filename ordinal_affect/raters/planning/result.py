@@ -22,6 +22,15 @@ _LAYOUTS = {
 }
 
 
+def advised(measure: str, designs: list[str]) -> str:
+    """Name the design to go by.
+
+    The cheapest design for power leans on whichever variance a pilot happened to underestimate,
+    and so falls short more often than not.
+    """
+    return "cautious" if measure == "power" and "cautious" in designs else designs[0]
+
+
 @dataclass(frozen=True, eq=False)
 class StudyPlan(Result):
     """The result of `plan_study`. With an effect, raters and items are counted per condition.
@@ -29,7 +38,8 @@ class StudyPlan(Result):
     Attributes
     ----------
     n_raters, n_items : int or None
-        The planned size. None if no size reaches the targets, and for items if any number does.
+        The size to go by: for power from a pilot the cautious one, if there is one, and otherwise
+        the planned one. None if no size reaches the targets, and for items if any number does.
     designs : DataFrame
         `n_raters`, `n_items`, `n_ratings` in all, `cost` if there are costs, and what each target
         comes to. The row "planned" takes the variances as known. From a pilot, columns such as
@@ -100,6 +110,11 @@ class StudyPlan(Result):
         return list(self.targets)[-1]
 
     @property
+    def advice(self) -> pd.Series:
+        """The row of `designs` that `n_raters` and `n_items` come from."""
+        return self.designs.loc[[advised(self.measure, list(self.designs.index))]].iloc[0]
+
+    @property
     def answer(self) -> str:
         """The size, what it achieves, and how far the pilot leaves that open."""
         row = self.designs.iloc[0]
@@ -108,6 +123,14 @@ class StudyPlan(Result):
         if self.outcome == "unreachable":
             least = [f"It takes at least {n:,} {what}." for what, n in self.fewest.items()]
             return sentences(f"{missed} out of reach. Even with {found}.", *least, self.layout)
+        if self.advice.name == "cautious":
+            return sentences(
+                f"Plan for {self.size_of(self.advice)}. Given the pilot, expect at least "
+                f"{self.stated(self.targets)}, with {percent(1 - RISK, 0)} confidence.",
+                self.layout,
+                f"If the pilot's variances were exact, {self.size_of(row)} would do.",
+                self._range(),
+            )
         verdict = f"{missed} {self.outcome}." if self.is_given else self._economy(row)
         return sentences(f"With {found}.", verdict, self.layout, self._doubt())
 
@@ -154,15 +177,18 @@ class StudyPlan(Result):
             for name in self.targets
         )
 
-    def _doubt(self) -> str:
-        if not self.pilot:
-            return ""
-        row, sure = self.designs.iloc[0], percent(1 - RISK, 0)
+    def _range(self) -> str:
+        row = self.designs.iloc[0]
         ranges = listing(
             f"the {name} within {bounds(row[f'{name}_low'], row[f'{name}_high'], 2)}"
             for name in self.targets
         )
-        doubt = f"The pilot puts {ranges} ({percent(1 - 2 * RISK, 0)} interval)."
+        return f"For that size the pilot puts {ranges} ({percent(1 - 2 * RISK, 0)} interval)."
+
+    def _doubt(self) -> str:
+        if not self.pilot:
+            return ""
+        doubt, sure = self._range(), percent(1 - RISK, 0)
         if "cautious" in self.designs.index:
             size = self.size_of(self.designs.iloc[-1])
             return f"{doubt} To reach the target with {sure} confidence, plan for {size}."

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ordinal_affect.core.errors import warn
 from ordinal_affect.raters.planning.designs import Agreement, Components, Experiment
-from ordinal_affect.raters.planning.result import RISK
+from ordinal_affect.raters.planning.result import RISK, advised
 from ordinal_affect.raters.planning.search import Size, cheapest, enlarged, fewest
 
 MOST = 10_000  # raters, and items
@@ -57,6 +57,7 @@ class Sizing:
         if size and self.draws and not is_given:
             cautious = enlarged(cache(self._is_safe), size, raters, items)
             sizes |= {"cautious": cautious} if cautious else {}
+        size = sizes[advised(self.measure, list(sizes))] if size else None
         searched = {"raters": raters} | ({"items": items} if self.counts_items else {})
         centre = size or (self.n_raters or 20, items[0] if len(items) == 1 else 20)
         return {

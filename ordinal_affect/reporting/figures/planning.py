@@ -24,7 +24,7 @@ def plot_plan(plan: StudyPlan, *, ax: "Axes | None" = None) -> "Axes":
     """
     from matplotlib import colormaps
 
-    grid, name, row = plan.grid, plan.measure, plan.designs.iloc[0]
+    grid, name, row = plan.grid, plan.measure, plan.advice
     colours = colormaps["viridis"](np.linspace(0, 0.85, grid.shape[1]))
     raters, items = (f"{noun.title()}s{plan.counted_how(noun)}" for noun in ("rater", "item"))
     with styled(ax) as ax:

@@ -30,7 +30,7 @@ def sections(plan: StudyPlan) -> list[Section]:
     what += "" if plan.measure == "reliability" else " and of items"
     marks = [
         "The dashed line is the target.",
-        "The dot is the planned size." if plan.n_raters else "",
+        "The dot is the size to go by." if plan.n_raters else "",
         "Its bar is the pilot's 80% interval." if plan.n_raters and plan.pilot else "",
     ]
     answer, others, variances = _short(plan)
